@@ -63,7 +63,7 @@ def run(parser: argparse.ArgumentParser, compute: Callable[..., Outcome]) -> Non
     arguments = vars(parser.parse_args())
     out, no_plots = arguments.pop("out"), arguments.pop("no_plots")
     try:
-        jaxot.configure_process(arguments["device"], helpers=True)
+        arguments["device"] = jaxot.configure_process(arguments["device"])
         with jaxot.show_progress():
             outcome = compute(**arguments)
         text = "\n\n".join(table.text() for table in outcome.tables.values())

@@ -1,3 +1,4 @@
+import dataclasses
 import functools
 import os
 import subprocess
@@ -7,8 +8,26 @@ from pathlib import Path
 import pytest
 
 import jaxot
+from jaxot.base.workspace import Memory, Workspace
+from jaxot.run.devices import DeviceChoice
 
 ROOT = Path(__file__).parents[1]
+
+
+CASES = ROOT / "tests/cases/results"
+
+
+def cpu(**sizes):
+    """The CPU, perhaps with small blocks and pages, so that small chains fill and grow them."""
+    return dataclasses.replace(DeviceChoice("cpu").devices(large=False)[0], **sizes)
+
+
+def tiny_cpu():
+    return cpu(lanes=32, page=512)
+
+
+def workspace(device=None, budget=10**10):
+    return Workspace(Memory(budget, 0), device or cpu())
 
 
 @pytest.fixture(scope="session")
@@ -17,10 +36,9 @@ def load():
 
 
 @pytest.fixture(scope="session")
-def python(tmp_path_factory):
-    """Runs Python in a new process, on this checkout and with a compilation cache of its own."""
-    cache = tmp_path_factory.mktemp("cache")
-    base = os.environ | {"XDG_CACHE_HOME": str(cache), "PYTHONPATH": str(ROOT)}
+def python():
+    """Runs Python in a new process, on this checkout."""
+    base = os.environ | {"PYTHONPATH": str(ROOT)}
 
     def run(*arguments, cwd=None, **environment):
         command = [sys.executable, *map(str, arguments)]
@@ -36,7 +54,10 @@ def cli(monkeypatch, capsys):
     """Runs a command in this process, and returns (status, standard output, standard error)."""
     from jaxot.cli.main import main
 
-    monkeypatch.setattr(jaxot, "configure_process", lambda device, helpers: None)
+    # These tests share a process, so no command may keep it from starting a GPU.
+    monkeypatch.setattr(
+        "jaxot.cli.options.DeviceChoice", lambda name, own_process: DeviceChoice(name)
+    )
 
     def run(*arguments):
         monkeypatch.setattr(sys, "argv", ["jaxot", *map(str, arguments)])

@@ -1,4 +1,3 @@
-import dataclasses
 import itertools
 import json
 
@@ -6,14 +5,14 @@ import jax
 import numpy as np
 import oracle
 import pytest
-from conftest import ROOT
+from conftest import ROOT, tiny_cpu
 from oracle import Oracle, random_system
 
 import jaxot
 from jaxot import at_most, initial_set, respecting, where
-from jaxot.atlases import making
-from jaxot.base.device import Device
-from jaxot.grammar.numbering import completions, number_of, ranks_of
+from jaxot.kernels.numbering import completions, number_of
+from jaxot.questions.atlases import making
+from jaxot.questions.atlases.sweeping import all_hierarchies
 
 
 @pytest.fixture
@@ -32,10 +31,10 @@ def test_hierarchies_are_counted_by_the_ordered_bell_numbers():
 
 
 def test_the_index_is_perfect_up_to_its_limit():
-    numbers = np.r_[0:500, completions(11) - 500 : completions(11)].astype(np.int32)
-    ranks = np.asarray(jax.jit(jax.vmap(lambda number: ranks_of(number, 11)))(numbers))
-    assert len({jaxot.Hierarchy(tuple("abcdefghijk"), tuple(row)) for row in ranks}) == 1000
-    assert (jax.jit(jax.vmap(number_of))(ranks) == numbers).all()
+    numbers = jax.jit(jax.vmap(number_of))
+    assert (numbers(all_hierarchies(7)) == np.arange(47_293)).all()
+    first_and_last = np.array([np.arange(11)[::-1], np.arange(11)])
+    assert numbers(first_and_last).tolist() == [0, 1_622_632_573 - 1]
 
 
 @pytest.mark.parametrize(
@@ -73,7 +72,7 @@ def test_a_swept_atlas_agrees_with_fractions(sweep, seed, learner, criterion, ju
 
 
 def test_sweeping_in_small_chunks_gives_what_searching_does(load, sim1, sweep):
-    swept = jaxot.atlas(load("sim1"), device=dataclasses.replace(Device.choose("cpu"), sweep=1000))
+    swept = jaxot.atlas(load("sim1"), device=tiny_cpu())
     assert (swept.hierarchies.ranks == sim1.hierarchies.ranks).all()
     assert np.abs(swept.success - sim1.success).max() < 1e-13
 

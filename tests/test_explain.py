@@ -71,7 +71,7 @@ def two_choices(*frequencies, **options):
 def test_inconsistent_data_is_unavailable_rather_than_zero_and_its_conflict_is_named():
     system = two_choices((1, 0), (0, 3))
     (result,) = jaxot.learn(system, targets="data")
-    assert result.unavailable["functional"] == "no total ranking meets it"
+    assert result.unavailable["functional"] == "no ranking gives these data"
     assert (result.halting, result.cycling, result.tokens_to_halt) == (0, 1, None)
     chain = jaxot.Chain(system, "data")
     expected = {system.hierarchy("A >> B"): 1 / 4, system.hierarchy("B >> A"): 3 / 4}
@@ -81,9 +81,14 @@ def test_inconsistent_data_is_unavailable_rather_than_zero_and_its_conflict_is_n
     assert found.hazards[-1].culprits == ("/a/ → [a1] over [a2]", "/b/ → [b2] over [b1]")
 
 
-def test_only_observed_inputs_are_judged_unless_forms_alone_are_given():
+def test_an_unobserved_input_counts_towards_the_extension_unless_it_has_no_weight():
     system = two_choices((1, 0), (0, 0))
-    assert jaxot.learn(system, targets="data")[0].limit.extensional == 1
+    (result,) = jaxot.learn(system, targets="data")
+    assert (result.limit.functional, result.limit.superset) == (1, 1)
+    assert "/b/ can only yield" in result.unavailable["extensional"]
+    assert "--input-weight 'b=0'" in str(result)
+    silent = system.replace(tableaux=[system.tableaux[0], system.tableaux[1]._replace(weight=0)])
+    assert jaxot.learn(silent, targets="data")[0].limit.extensional == 1
     overt = Target.observed("heard", system, [(0, 1)], Evidence.OVERT)
     (result,) = jaxot.learn(system, targets=overt)
     assert dict(result.limit) == {"superset": 1}

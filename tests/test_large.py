@@ -3,9 +3,6 @@
 import json
 import math
 import shutil
-import socket
-import subprocess
-import sys
 
 import numpy as np
 import pytest
@@ -13,8 +10,8 @@ from conftest import ROOT
 from oracle import random_system
 
 import jaxot
-from jaxot.analysis import solving
-from jaxot.learners import step
+from jaxot.questions.learning import solving
+from jaxot.tables import steps
 
 SMALL = ["learn", "stress:2-3", "--sample", 10, "--json", "--steps", 5]
 
@@ -90,7 +87,7 @@ def test_a_chain_over_the_budget_gets_intervals_and_says_so(exact, caplog):
 def test_sharing_the_tokens_out_among_graphs_changes_nothing(load, monkeypatch):
     options = {"learner": "variationist-rip-cd", "initial": "m-over-f"}
     expected = jaxot.learn(load("sim1"), **options)
-    monkeypatch.setattr(step, "_JOINT_BYTES", 2000)
+    monkeypatch.setattr(steps, "MAX_JOINT_BYTES", 2000)
     for a, b in zip(expected, jaxot.learn(load("sim1"), **options), strict=True):
         assert (a.states, probabilities(a)) == (
             b.states,
@@ -158,44 +155,6 @@ def test_helper_processes_and_several_devices_give_the_same(python, cli):
         "-m", "jaxot", "learn", "stress:2-3", "--steps", 5, "--json", JAX_NUM_CPU_DEVICES="3"
     )
     same_results(several.stdout, cli("learn", "stress:2-3", "--steps", 5, "--json")[1])
-
-
-# The second process solves whatever it is given, or dies on being given anything.
-FOLLOWER = """
-import os, signal, sys
-from jaxot.analysis.solving import Job
-solve = Job.solve
-def noted(*call):
-    print("solving", file=sys.stderr, flush=True)
-    return os.kill(os.getpid(), signal.SIGKILL) if {killed} else solve(*call)
-Job.solve = noted
-import jaxot.__main__
-"""
-LEADER = """
-import time
-from jaxot.base.cluster import Cluster
-claim, pauses = Cluster.claim, [3]
-Cluster.claim = lambda *call: time.sleep(pauses.pop() if pauses else 0) or claim(*call)
-import jaxot.__main__
-"""
-
-
-@pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
-@pytest.mark.parametrize("killed", [False, True])
-def test_two_processes_give_one_processs_results(python, cli, killed):
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        cluster = ["--coordinator", f"127.0.0.1:{probe.getsockname()[1]}", "--processes", 2]
-    arguments = map(str, [FOLLOWER.format(killed=killed), *SMALL, *cluster, "--process-id", 1])
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    with subprocess.Popen(
-        [sys.executable, "-c", *arguments], env=python.environment, **pipes
-    ) as other:
-        leader = python("-c", LEADER, *SMALL, *cluster, "--process-id", 0)
-        out, err = other.communicate(timeout=60)
-    assert (leader.returncode, other.returncode, out) == (0, -9 * killed, ""), leader.stderr + err
-    assert "solving" in err
-    same_results(leader.stdout, cli(*SMALL)[1])
 
 
 def test_the_stress_experiment_accounts_for_every_learner(python, tmp_path):

@@ -2,11 +2,11 @@
 
 import numpy as np
 import pytest
+from conftest import workspace
 from scipy import sparse
 
-from jaxot.base.device import Device
 from jaxot.base.index import KeyIndex
-from jaxot.markov.limit import LongRun
+from jaxot.markov.limit import Limits
 from jaxot.markov.powers import advance, power
 
 
@@ -17,11 +17,11 @@ def mixing(size, seed=0):
     return sum(sparse.eye_array(size, format="csr")[order] for order in orders) / 3
 
 
-def fate_from_first(matrix, values):
+def long_run_from_first(matrix, values):
     size = matrix.shape[0]
-    long_run = LongRun(sparse.csr_array(matrix))
+    limits = Limits(workspace(), sparse.csr_array(matrix))
     start, values = (np.arange(size) == 0).astype(float), np.array(values, float)[:, None]
-    return long_run.of_blocks(start, values, np.array([0, size])), long_run.of_states(values)
+    return limits.of_chains(start, values), limits.of_states(values)
 
 
 @pytest.mark.parametrize(
@@ -31,7 +31,7 @@ def fate_from_first(matrix, values):
 def test_a_slow_leak_is_followed_to_its_end(size, leak):
     exits = np.tile([leak / 4, 3 * leak / 4], (size, 1))
     matrix = sparse.block_array([[mixing(size) * (1 - leak), exits], [None, np.eye(2)]])
-    forward, backward = fate_from_first(matrix, [0] * size + [1, 0])
+    forward, backward = long_run_from_first(matrix, [0] * size + [1, 0])
     assert abs(forward.limit[0, 0] - 1 / 4) <= forward.error[0] < 1e-9
     assert abs(backward.limit[0, 0] - 1 / 4) <= backward.error[0] < 1e-7
     assert forward.steps_to_halt[0] == pytest.approx(1 / leak)
@@ -44,7 +44,7 @@ def test_gamblers_ruin(size):
     exits = np.zeros((size, 2))
     exits[0, 0] = exits[-1, 1] = 0.5
     matrix = sparse.block_array([[inner, exits], [None, np.eye(2)]])
-    forward, backward = fate_from_first(matrix, [0] * size + [0, 1])
+    forward, backward = long_run_from_first(matrix, [0] * size + [0, 1])
     assert abs(forward.limit[0, 0] - 1 / (size + 1)) <= forward.error[0] < 1e-9
     position = np.arange(1, size + 1)
     assert backward.limit[:size, 0] == pytest.approx(position / (size + 1))
@@ -62,19 +62,19 @@ def test_a_closed_cycle_counts_by_its_stationary_distribution(size, periodic):
         [[np.array([[0.2, 0.2], [0, 1]]), np.r_[entry, 0 * entry]], [None, cycle]]
     )
     values = np.linspace(0, 1, size)
-    for fate in fate_from_first(matrix, [0, 1, *values]):
-        assert abs(fate.limit[0, 0] - (1 / 4 + 3 / 4 * 0.5)) <= fate.error[0] < 1e-9
-        assert (fate.halting[0], fate.cycling[0]) == pytest.approx((1 / 4, 3 / 4))
-        assert fate.steps_to_halt[0] == pytest.approx(1 / 0.8)
+    for long_run in long_run_from_first(matrix, [0, 1, *values]):
+        assert abs(long_run.limit[0, 0] - (1 / 4 + 3 / 4 * 0.5)) <= long_run.error[0] < 1e-9
+        assert (long_run.halting[0], long_run.cycling[0]) == pytest.approx((1 / 4, 3 / 4))
+        assert long_run.steps_to_halt[0] == pytest.approx(1 / 0.8)
 
 
 def test_huge_powers_keep_their_period_and_their_mass():
     matrix = sparse.csr_array([[0.3, 0.7, 0], [0, 0, 1], [0, 1, 0]])
-    device = Device.choose("cpu")
+    room = workspace()
     expected = [0, 0.3 / 1.3, 1 / 1.3]
-    assert power(matrix, 10**30, device)[0] == pytest.approx(expected, abs=1e-14)
-    assert advance(matrix, np.eye(3)[0], 10**30, device) == pytest.approx(expected, abs=1e-14)
-    assert (power(matrix, 0, device) == np.eye(3)).all()
+    assert power(room, matrix, 10**30)[0] == pytest.approx(expected, abs=1e-14)
+    assert advance(room, matrix, np.eye(3)[0], 10**30) == pytest.approx(expected, abs=1e-14)
+    assert (power(room, matrix, 0) == np.eye(3)).all()
 
 
 @pytest.mark.parametrize("width", [1, 3, 8, 16, 40])

@@ -12,22 +12,26 @@ import jaxot
 
 ROOMS = [
     "cli",
-    "report",
+    "questions",
+    "present",
     "formats",
     "systems",
-    "atlases",
-    "analysis",
+    "run",
     "learners",
-    "grammar",
+    "tables",
+    "kernels",
     "markov",
-    "display",
+    "model",
     "base",
 ]
 PAGES = sorted(path for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")])
 
 
 def imports(path):
-    for node in ast.walk(ast.parse(path.read_bytes())):
+    """Those that run. A presenter names the types of the results that it is given."""
+    tree = ast.parse(path.read_bytes())
+    tree.body = [each for each in tree.body if "TYPE_CHECKING:" not in ast.unparse(each)[:20]]
+    for node in ast.walk(tree):
         if isinstance(node, ast.ImportFrom):
             yield "." * node.level + (node.module or "")
         elif isinstance(node, ast.Import):
@@ -38,7 +42,7 @@ def test_imports_run_one_way_between_the_rooms():
     assert {path.parent.name for path in ROOT.glob("jaxot/*/*.py")} == set(ROOMS)
     for position, room in enumerate(ROOMS):
         allowed = {f"jaxot.{name}" for name in [*ROOMS[position:], "_version"]}
-        for path in ROOT.glob(f"jaxot/{room}/*.py"):
+        for path in ROOT.glob(f"jaxot/{room}/**/*.py"):
             used = {
                 ".".join(name.split(".")[:2])
                 for name in imports(path)

@@ -1,14 +1,12 @@
 """What must hold on any system."""
 
-import dataclasses
-
 import jax
 import numpy as np
 import pytest
+from conftest import tiny_cpu
 from oracle import random_system
 
 import jaxot
-from jaxot.base.device import Device
 
 LEARNERS = ["rip-cd", "edcd", "variationist-rip-cd", "variationist-edcd"]
 
@@ -60,8 +58,8 @@ def test_the_order_of_constraints_inputs_and_candidates_changes_nothing(seed, le
 
 
 @pytest.mark.parametrize("learner", ["rip-cd", "variationist-rip-cd"])
-def test_the_chunk_size_changes_nothing(load, learner):
-    tiny = dataclasses.replace(Device.choose("cpu"), chunk=300)
+def test_the_sizes_of_blocks_and_pages_change_nothing(load, learner):
+    tiny = tiny_cpu()
     expected = jaxot.learn(load("sim1"), learner, "m-over-f")
     assert_same(jaxot.learn(load("sim1"), learner, "m-over-f", device=tiny), expected)
 

@@ -2,12 +2,12 @@
 
 import numpy as np
 import pytest
+from conftest import workspace
 from scipy import sparse
 
 import jaxot
 from jaxot import Candidate, System, Tableau
-from jaxot.base.device import Device
-from jaxot.markov.limit import LongRun, hitting
+from jaxot.markov.limit import Limits
 from jaxot.markov.powers import power
 
 ORAL, NASAL = "pænt", "pæ̃nt"
@@ -65,9 +65,10 @@ def test_figure_8_has_three_mappings_and_no_start_that_learns_them_all():
 def test_the_talks_four_state_chain_always_ends_in_d():
     dense = np.array([[0, 12, 0, 0], [0, 3, 3, 6], [4, 4, 0, 4], [0, 0, 0, 12]]) / 12
     matrix = sparse.csr_array(dense)
-    fate = LongRun(matrix).of_states(np.eye(4)[:, 3:])
-    assert fate.limit[:, 0] == pytest.approx(1)
+    limits = Limits(workspace(), matrix)
+    long_run = limits.of_states(np.eye(4)[:, 3:])
+    assert long_run.limit[:, 0] == pytest.approx(1)
     # By hand: a = 1 + b, b = 1 + b/4 + c/4, c = 1 + a/3 + b/3.
-    assert fate.steps_to_halt == pytest.approx(np.array([23, 16, 20, 0]) / 7)
-    assert hitting(matrix, np.arange(4) == 2) == pytest.approx([1 / 3, 1 / 3, 1, 0])
-    assert power(matrix, 2, Device.choose("cpu"))[0] == pytest.approx([0, 1 / 4, 1 / 4, 1 / 2])
+    assert long_run.steps_to_halt == pytest.approx(np.array([23, 16, 20, 0]) / 7)
+    assert limits.hitting(np.arange(4) == 2) == pytest.approx([1 / 3, 1 / 3, 1, 0])
+    assert power(workspace(), matrix, 2)[0] == pytest.approx([0, 1 / 4, 1 / 4, 1 / 2])

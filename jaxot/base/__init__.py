@@ -1,1 +1,1 @@
-"""What every room uses: errors, devices and array containers."""
+"""What every room uses: errors, arrays, devices, compiled kernels and a job's workspace."""

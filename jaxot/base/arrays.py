@@ -6,6 +6,8 @@ import numpy as np
 import numpy.typing as npt
 from scipy import sparse
 
+from jaxot.base.errors import OverBudgetError
+
 
 class Growing:
     """An array that is appended to in amortised constant time."""
@@ -16,6 +18,11 @@ class Growing:
 
     def __len__(self) -> int:
         return len(self.array)
+
+    @property
+    def nbytes(self) -> int:
+        """Counted twice, since growing makes a copy."""
+        return 2 * self.array.nbytes
 
     def append(self, rows: np.ndarray) -> None:
         self._lengthen(len(self.array) + len(rows))[:] = rows
@@ -46,14 +53,20 @@ class GrowingRows:
     def __len__(self) -> int:
         return len(self.bounds) - 1
 
-    def append(self, bounds: np.ndarray, columns: np.ndarray, values: np.ndarray) -> np.ndarray:
-        """Add rows in CSR form, and return their numbers."""
+    @property
+    def nbytes(self) -> int:
+        return self.bounds.nbytes + self.columns.nbytes + self.values.nbytes
+
+    def append(self, rows: sparse.csr_array) -> np.ndarray:
+        """Add rows, and return their numbers."""
         first = len(self)
-        # Python's integer makes NumPy raise, rather than wrap, at 2**31 entries.
-        np.int32(len(self.columns) + len(columns))
-        self.bounds.append(bounds[1:] + len(self.columns))
-        self.columns.append(columns)
-        self.values.append(values)
+        if len(self.columns) + rows.nnz >= 2**31:
+            raise OverBudgetError(
+                "A table would need over 2 billion entries, the most it can have."
+            )
+        self.bounds.append(rows.indptr[1:] + len(self.columns))
+        self.columns.append(rows.indices)
+        self.values.append(rows.data)
         return np.arange(first, len(self))
 
     def matrix(self, width: int) -> sparse.csr_array:
@@ -67,6 +80,16 @@ def csr(
     index = np.int32 if max(len(columns), width) < 2**31 else np.int64
     parts = (values, columns.astype(index, copy=False), bounds.astype(index, copy=False))
     return sparse.csr_array(parts, shape=(len(bounds) - 1, width))
+
+
+def summed(matrix: sparse.csr_array) -> sparse.csr_array:
+    """With repeated entries added up and zeros dropped. A product does that without sorting."""
+    width = matrix.shape[1]  # pyright: ignore[reportOptionalSubscript]
+    if width > 4 * matrix.nnz:
+        matrix.sum_duplicates()
+        matrix.eliminate_zeros()
+        return matrix
+    return matrix @ csr(np.arange(width + 1), np.arange(width), np.ones(width), width)
 
 
 def bounds_of(counts: npt.ArrayLike) -> np.ndarray:

@@ -1,77 +1,54 @@
-"""Where kernels run, and how arrays of any length are fed to a kernel of one shape."""
+"""A device, and the few array shapes that kernels are compiled for on it."""
 
-import contextlib
-import dataclasses
-from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-import jax
 import numpy as np
 
-from jaxot.base.errors import JaxotError, unknown
-
-DEVICES = ("auto", "cpu", "gpu")
+CPU_PAGE = 1 << 17
 
 
 @dataclass(frozen=True)
 class Device:
-    """A JAX device, and the number of array cells that one kernel call handles on it."""
+    """A JAX device.
+
+    XLA compiles a kernel anew for each shape. So a kernel takes arrays of a fixed length, and
+    loops over as many blocks of them as are in use: its time follows the job, at one shape.
+    """
 
     target: Any
-    chunk: int
-    sweep: int
-    """How many states one call handles, in a sweep over all hierarchies."""
+    lanes: int
+    """The length of a block. On a CPU it stays in the cache, and on a GPU it fills the cores."""
+    page: int
+    """The length of the arrays in which states and edges are handed from kernel to kernel."""
 
     @classmethod
-    def choose(cls, device: "str | Device", *, large: bool = False) -> "Device":
-        """`auto` is the CPU, where kernels compile soonest, or any GPU for a `large` job."""
-        if isinstance(device, Device):
-            return device
-        if device not in DEVICES:
-            raise unknown("device", device, DEVICES)
-        if device == "cpu" or (device == "auto" and not (large and jax.default_backend() == "gpu")):
-            return cls(jax.local_devices(backend="cpu")[0], chunk=1 << 16, sweep=1 << 18)
-        try:
-            return cls(jax.local_devices(backend="gpu")[0], chunk=1 << 19, sweep=1 << 25)
-        except RuntimeError:
-            raise JaxotError(
-                "No GPU is available to JAX. With an NVIDIA card, run "
-                "`pip install '.[cuda13]'` in the jaxot folder (`.[cuda12]` for an older "
-                "driver); otherwise use --device cpu."
-            ) from None
+    def of(cls, target: Any) -> "Device":
+        if target.platform == "cpu":
+            return cls(target, lanes=1 << 11, page=CPU_PAGE)
+        return cls(target, lanes=1 << 18, page=1 << 22)
 
-    def siblings(self) -> "list[Device]":
-        """This device and the machine's others of its kind."""
-        kind = jax.local_devices(backend=self.target.platform)
-        return [dataclasses.replace(self, target=each) for each in kind]
+    @property
+    def shares_host_memory(self) -> bool:
+        return self.target.platform == "cpu"
 
-    @contextlib.contextmanager
-    def scope(self) -> Iterator[None]:
-        """Compute here and in 64 bits, leaving the host program's settings as they were."""
-        with jax.enable_x64(True), jax.default_device(self.target):
-            yield
+    def capacity(self, needed: int, least: int | None = None) -> int:
+        """One of a few lengths that holds `needed` items. Where waste is cheap, they are far apart."""
+        capacity = least or self.page
+        while capacity < needed:
+            capacity *= 8 if capacity < 8 * self.page else 2
+        return capacity
 
-    def map(self, kernel: Callable[..., Any], *arrays: np.ndarray) -> Any:
-        """Apply a vmapped kernel along the first axis, compiling for at most two lengths."""
-        count, start, parts = len(arrays[0]), 0, []
-        short = max(1, self.chunk // max(array[0].size for array in arrays))
-        with self.scope():
-            while start < count:
-                size = 8 * short if count >= 24 * short and count - start >= 7 * short else short
-                parts.append(kernel(*(_padded(a[start : start + size], size) for a in arrays)))
-                start += size
-        return jax.tree.map(lambda *pieces: np.concatenate(pieces)[:count], *parts)
+    def put(self, arrays: Any) -> Any:
+        """Copy a pytree of NumPy arrays to the device."""
+        import jax
+
+        with jax.enable_x64(True):
+            return jax.device_put(arrays, self.target)
 
 
-def _padded(array: np.ndarray, size: int) -> np.ndarray:
-    if len(array) == size:
-        return array
-    padded = np.zeros((size, *array.shape[1:]), array.dtype)
-    padded[: len(array)] = array
-    return padded
-
-
-def gather(table: jax.Array, positions: jax.Array) -> jax.Array:
-    """`table[positions]` without the bounds checks, which keep XLA from vectorising."""
-    return table.at[positions].get(mode="promise_in_bounds", wrap_negative_indices=False)
+def padded(array: np.ndarray, length: int) -> np.ndarray:
+    """The array, with rows of zeros added up to `length`."""
+    longer = np.zeros((length, *array.shape[1:]), array.dtype)
+    longer[: len(array)] = array
+    return longer

@@ -1,8 +1,10 @@
 """Writing files whole or not at all."""
 
 import contextlib
+import errno
 import os
 import secrets
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
@@ -35,7 +37,28 @@ def replacing(path: PathLike) -> Iterator[BinaryIO]:
         raise JaxotError(f"Cannot write {path}: {error.strerror}.") from None
 
 
+def check_writable(path: PathLike) -> None:
+    """Refuse now what `replacing` would refuse later, as far as that can be told."""
+    real = Path(os.path.realpath(path))
+    try:
+        if real.is_dir():
+            raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR))
+        if not Path(path).exists() or Path(path).is_file():
+            tempfile.TemporaryFile(dir=next(each for each in real.parents if each.exists())).close()
+    except OSError as error:
+        raise JaxotError(f"Cannot write {path}: {error.strerror}.") from None
+
+
 def write_whole(path: PathLike, content: str | bytes) -> None:
     """Write text as UTF-8, or bytes, whole or not at all."""
     with replacing(path) as file:
         file.write(content.encode() if isinstance(content, str) else content)
+
+
+def private_folder() -> Path:
+    """jaxot's folder in the user's cache, which others cannot open."""
+    import platformdirs
+
+    folder = platformdirs.user_cache_path("jaxot", appauthor=False)
+    folder.mkdir(parents=True, exist_ok=True, mode=0o700)
+    return folder

@@ -1,8 +1,8 @@
-"""Tables that number distinct keys."""
+"""Tables on the host that number distinct keys."""
 
 import numpy as np
 
-from jaxot.base.arrays import Growing, bounds_of, entries
+from jaxot.base.arrays import Growing, bounds_of, entries, spans
 
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 _EMPTY = -1
@@ -16,7 +16,7 @@ class KeyIndex:
         words = max(1, -(-width * self._dtype.itemsize // 8))
         self._words = Growing(np.uint64, words)
         self._multipliers = _scramble(np.arange(1, words + 1, dtype=np.uint64) * _GOLDEN) | 1
-        self._slots = np.full(1 << 12, _EMPTY, np.int32)
+        self._slots, self._slot_of_number = np.full(1 << 12, _EMPTY, np.int32), Growing(np.int32)
 
     @classmethod
     def of(cls, keys: np.ndarray) -> "KeyIndex":
@@ -28,6 +28,10 @@ class KeyIndex:
 
     def __len__(self) -> int:
         return len(self._words)
+
+    @property
+    def nbytes(self) -> int:
+        return self._words.nbytes + self._slots.nbytes + self._slot_of_number.nbytes
 
     @property
     def keys(self) -> np.ndarray:
@@ -47,6 +51,18 @@ class KeyIndex:
             rest = words.take(pending, axis=0)
             numbers[pending] = found = self._occupants(moved, rest)
             pending = pending.take(self._mismatches(found, rest))
+        return numbers
+
+    def add_in_order(self, keys: np.ndarray) -> np.ndarray:
+        """Like `add`, but new keys are numbered as they appear, whatever their hashes are."""
+        known, numbers = len(self), self.add(keys)
+        (new,) = (numbers >= known).nonzero()
+        order = np.argsort(np.unique(numbers.take(new), return_index=True)[1])
+        renumbered = (known + np.argsort(order)).astype(np.int32)
+        self._slots[self._slot_of_number.array[known:]] = renumbered
+        for each in (self._words.array, self._slot_of_number.array):
+            each[known:] = each[known:].take(order, axis=0)
+        numbers[new] = renumbered.take(numbers.take(new) - known)
         return numbers
 
     def _as_words(self, keys: np.ndarray) -> np.ndarray:
@@ -70,7 +86,9 @@ class KeyIndex:
             wanted = slots.take(claimants)
             self._slots[wanted] = claimants
             winners = claimants[self._slots.take(wanted) == claimants]
-            self._slots[slots.take(winners)] = np.arange(len(self), len(self) + len(winners))
+            taken = slots.take(winners)
+            self._slots[taken] = np.arange(len(self), len(self) + len(winners))
+            self._slot_of_number.append(taken)
             self._words.append(words.take(winners, axis=0))
             found[claimants] = self._slots.take(wanted)
         return found
@@ -85,7 +103,9 @@ class KeyIndex:
     def _rebuild(self, capacity: int) -> None:
         self._slots = np.full(1 << capacity.bit_length(), _EMPTY, np.int32)
         numbers, slots = np.arange(len(self)), self._first_slots(self._words.array)
+        self._slot_of_number.pad(len(self), 0)
         while len(numbers):
+            self._slot_of_number.array[numbers] = slots
             free = self._slots.take(slots) == _EMPTY
             self._slots[slots[free]] = numbers[free]
             lost = self._slots.take(slots) != numbers
@@ -93,51 +113,77 @@ class KeyIndex:
 
 
 class RaggedIndex:
-    """Gives each distinct row, of any length, the next free number.
+    """Numbers distinct rows of any length above 0. An entry is `width` 64-bit words.
 
-    With `singles`, entries lie below it, and the row [k] has the number k from the start.
+    Rows are looked up by a hash, and then compared whole. The numbers below `singles` are kept for
+    the rows [0], [1] and so on, which the caller can then number without asking.
     """
 
-    def __init__(self, dtype: type[np.generic], singles: int = 0) -> None:
-        self._bounds, self._entries = Growing(np.int64), Growing(dtype)
+    def __init__(self, width: int = 1, singles: int = 0) -> None:
+        self._hashes, self._singles = KeyIndex(np.uint64, 1), singles
+        self._bounds, self._entries = Growing(np.int64), Growing(np.uint64, width)
         self._bounds.append(np.arange(singles + 1))
-        self._entries.append(np.arange(singles))
-        self._singles = singles
-        self._numbers: dict[bytes, int] = {}
+        self._entries.append(np.arange(singles)[:, None])
 
     def __len__(self) -> int:
-        return self._singles + len(self._numbers)
+        return self._singles + len(self._hashes)
 
     @property
     def nbytes(self) -> int:
-        return 3 * self._entries.array.nbytes + 150 * len(self._numbers)
+        return self._hashes.nbytes + self._bounds.nbytes + self._entries.nbytes
 
-    def add(self, joined: np.ndarray, counts: np.ndarray) -> np.ndarray:
-        """The number of each row. New rows are numbered in order of appearance."""
-        joined = joined.astype(self._entries.array.dtype, copy=False)
-        bounds, known, numbers = bounds_of(counts), len(self), self._numbers
-        found, single = np.empty(len(counts), np.int32), (counts == 1) & bool(self._singles)
-        found[single] = joined.take(bounds[:-1][single])
-        (others,), content, first = (~single).nonzero(), joined.tobytes(), self._singles
-        starts, ends = ((bounds.take(others + k) * joined.itemsize).tolist() for k in (0, 1))
-        found[others] = [
-            numbers.setdefault(content[a:b], first + len(numbers))
-            for a, b in zip(starts, ends, strict=True)
-        ]
-        new = first_appearances(found, known)
-        self._bounds.append(counts[new].cumsum() + len(self._entries))
-        self._entries.append(joined.take(entries(bounds, new)[0]))
-        return found
+    def add(self, joined: np.ndarray, counts: np.ndarray, salt: int = 0) -> np.ndarray:
+        """The number of each row. `joined` is [entry, word], with the rows one after another."""
+        known, bounds = len(self), bounds_of(counts)
+        numbers = self._hashes.add(row_hashes(joined, bounds, salt)[:, None]) + self._singles
+        new = examples(numbers, known)
+        self._bounds.append(counts.take(new).cumsum() + len(self._entries))
+        self._entries.append(joined.take(entries(bounds, new)[0], axis=0))
+        clashing = self._differing(numbers, joined, bounds, new)
+        if len(clashing):
+            own = joined.take(entries(bounds, clashing)[0], axis=0)
+            numbers[clashing] = self.add(own, counts.take(clashing), salt + 1)
+        return numbers
 
     def rows(self, numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The entries of these rows, joined, and how many each has."""
         positions, counts = entries(self._bounds.array, numbers)
-        return self._entries.array.take(positions), counts
+        return self._entries.array.take(positions, axis=0), counts
+
+    def size(self, numbers: np.ndarray) -> int:
+        """How many entries these rows have in all."""
+        bounds = self._bounds.array
+        return int((bounds[1:].take(numbers) - bounds.take(numbers)).sum())
+
+    def _differing(
+        self, numbers: np.ndarray, joined: np.ndarray, bounds: np.ndarray, stored: np.ndarray
+    ) -> np.ndarray:
+        """The rows that only share a hash with the one of their number."""
+        unchecked = np.ones(len(numbers), bool)
+        unchecked[stored] = False
+        (rows,) = unchecked.nonzero()
+        given, counts = entries(bounds, rows)
+        starts = self._bounds.array.take(numbers.take(rows))
+        differs = self._bounds.array[1:].take(numbers.take(rows)) - starts != counts
+        kept = self._entries.array.take(spans(starts, counts), axis=0, mode="clip")
+        unequal = np.flatnonzero(kept != joined.take(given, axis=0)) // joined.shape[1]
+        differs[np.searchsorted(counts.cumsum(), unequal, side="right")] = True
+        return rows[differs]
 
 
-def first_appearances(numbers: np.ndarray, known: int) -> np.ndarray:
-    """Where each number from `known` on first stands, among numbers given out in order."""
-    return np.diff(np.maximum.accumulate(np.append([known - 1], numbers))).nonzero()[0]
+def row_hashes(joined: np.ndarray, bounds: np.ndarray, salt: int) -> np.ndarray:
+    mixed = np.full(len(joined), salt + 1, np.uint64) * _GOLDEN
+    for word in joined.T:
+        mixed = _scramble(_scramble(mixed + word))
+    return np.add.reduceat(mixed, bounds[:-1]) if len(joined) else mixed
+
+
+def examples(numbers: np.ndarray, known: int) -> np.ndarray:
+    """For each number from `known` on, one position at which it stands."""
+    (new,) = (numbers >= known).nonzero()
+    found = np.empty(numbers.max(initial=known - 1) + 1 - known, np.intp)
+    found[numbers.take(new) - known] = new
+    return found
 
 
 def _scramble(words: np.ndarray) -> np.ndarray:

@@ -7,9 +7,9 @@ from typing import Annotated
 import typer
 
 import jaxot
-from jaxot.cli import commands
-from jaxot.cli.context import on_system
-from jaxot.display.text import printable
+from jaxot.base.text import printable
+from jaxot.cli.commands import atlas, convert, explain, learn, rank, sample, tableau, typology
+from jaxot.cli.running import for_typer
 
 app = typer.Typer(
     add_completion=False,
@@ -17,8 +17,17 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for name in ("typology", "learn", "atlas", "sample", "rank", "explain", "tableau", "convert"):
-    app.command()(on_system(getattr(commands, name)))
+for command in (
+    typology.typology,
+    learn.learn,
+    atlas.atlas,
+    sample.sample,
+    rank.rank,
+    explain.explain,
+    tableau.tableau,
+    convert.convert,
+):
+    app.command()(for_typer(command))
 
 
 def _print_version(wanted: bool) -> None:

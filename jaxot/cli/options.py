@@ -1,101 +1,269 @@
-"""The options that several commands take."""
+"""The options that several commands take, in groups. A command names a group to get all of it."""
 
+import collections
+import dataclasses
+import functools
+import logging
+import operator
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
-System = Annotated[
-    str,
-    Argument(
-        metavar="SYSTEM",
-        help="A file of tableaux (text, workbook or Praat), or sim1, sim2, sim2-prose, "
-        "sim1-talk, sim2-talk or stress.",
-    ),
-]
-Json = Annotated[bool, Option("--json", help="Print JSON instead of tables.")]
-Device = Annotated[str, Option(metavar="auto|cpu|gpu", help="Where to compute.")]
-Faithfulness = Annotated[
-    list[str] | None, Option(metavar="NAME", help="A faithfulness constraint. Repeatable.")
-]
-Learner = Annotated[
-    str,
-    Option(
-        metavar="NAME",
-        help="rip-cd, edcd, variationist-rip-cd, variationist-edcd, variationist-rrip-cd or "
-        "variationist-eip-cd; for `sample` also gla, rip-gla, rrip-gla and eip-gla.",
-    ),
-]
-Initial = Annotated[
-    list[str] | None,
-    Option(
-        metavar="SET",
-        help="monostratal, bistratal, m-over-f, total, stratified, or a hierarchy such as "
-        "'A >> {B, C}'. Several are united.",
-    ),
-]
-Weight = Annotated[
-    list[float] | None, Option(metavar="W", help="A weight for each --initial, in order.")
-]
-Target = Annotated[
-    list[str] | None,
-    Option(
-        metavar="TARGET",
-        help="A language's name, a total ranking, or `data`. Repeatable. Default: all languages.",
-    ),
-]
-Steps = Annotated[int, Option(metavar="N", help="How many tokens the curves run to.")]
+import jaxot
+from jaxot.base.errors import JaxotError, unknown
+from jaxot.cli.files import PICTURES, Reads, Writes
+from jaxot.run.devices import DeviceChoice
+
 Judge = Annotated[
     str,
     Option(metavar="refined|pooled", help="Judge a random refinement, or the strata as they are."),
 ]
 Threshold = Annotated[float, Option(metavar="P", help="The limit that counts as learnable.")]
-InputWeight = Annotated[
-    list[str] | None, Option(metavar="INPUT=W", help="An input's lexicon weight. Repeatable.")
-]
-Fixed = Annotated[
-    list[str] | None, Option(metavar="'A >> B'", help="A ranking that always holds. Repeatable.")
-]
-Apriori = Annotated[Path | None, Option(metavar="FILE", help="OTSoft's a-priori rankings.")]
-Overt = Annotated[
-    str | None,
-    Option(
-        metavar="PATTERN", help="A regular expression whose first group is a label's overt form."
-    ),
-]
-Targets = Annotated[
-    Path | None,
-    Option(metavar="FILE", help="A distribution or a table of languages; --target picks from it."),
-]
 Hierarchy = Annotated[
-    str,
-    Option(metavar="H", help="'A >> {B, C}', monostratal, bistratal, or a built-in language."),
+    str, Option(metavar="H", help="'A >> {B, C}', monostratal, bistratal, or a built-in language.")
 ]
-Criterion = Annotated[str, Option(metavar="NAME", help="The success criterion.")]
-Csv = Annotated[Path | None, Option(metavar="FILE", help="Also save the results as tidy CSV.")]
-Plot = Annotated[Path | None, Option(metavar="FILE", help="Draw them, as PNG, SVG or PDF.")]
+Csv = Annotated[
+    Path | None, Option(metavar="FILE", help="Also save the results as tidy CSV."), Writes()
+]
+Plot = Annotated[
+    Path | None,
+    Option(metavar="FILE", help="Draw the results, as PNG, SVG or PDF."),
+    Writes(PICTURES),
+]
 Diagram = Annotated[
-    Path | None, Option(metavar="FILE", help="Draw one target's states: PNG, SVG, PDF or DOT.")
+    Path | None,
+    Option(metavar="FILE", help="Draw one target's states: PNG, SVG, PDF or DOT."),
+    Writes((*PICTURES, ".dot", ".gv")),
 ]
-Respect = Annotated[
-    list[str] | None,
-    Option(
-        metavar="'A >> B'", help="Keep only the initial states with this domination. Repeatable."
-    ),
+Report = Annotated[
+    Path | None, Option(metavar="FILE", help="Write it all as an HTML page."), Writes()
 ]
-MaxStrata = Annotated[
-    int | None, Option(metavar="K", help="Keep only the initial states with at most K strata.")
-]
-MaxMemory = Annotated[
-    str | None, Option(metavar="SIZE", help="A budget such as 4GB. Default: half of what there is.")
-]
-Sample = Annotated[
-    int | None, Option(metavar="N", help="Take N random languages of the typology as targets.")
-]
-Seed = Annotated[int, Option(metavar="S", help="The seed of all that is random.")]
-NoisyInput = Annotated[
-    float, Option(metavar="P", help="The share of tokens that are some other candidate.")
-]
-OneTarget = Annotated[
-    list[str] | None, Option(metavar="TARGET", help="A name, a total ranking, or `data`.")
-]
+
+
+@dataclass
+class Source:
+    """The system, and what its file cannot say."""
+
+    system: Annotated[
+        str,
+        Argument(
+            metavar="SYSTEM",
+            help="A file of tableaux (text, workbook or Praat), or sim1, sim2, sim2-prose, "
+            "sim1-talk, sim2-talk or stress.",
+        ),
+        Reads(),
+    ]
+    faithfulness: Annotated[
+        list[str] | None, Option(metavar="NAME", help="A faithfulness constraint. Repeatable.")
+    ] = None
+    input_weight: Annotated[
+        list[str] | None, Option(metavar="INPUT=W", help="An input's lexicon weight. Repeatable.")
+    ] = None
+    fixed: Annotated[
+        list[str] | None,
+        Option(metavar="'A >> B'", help="A ranking that always holds. Repeatable."),
+    ] = None
+    apriori: Annotated[
+        Path | None, Option(metavar="FILE", help="OTSoft's a-priori rankings."), Reads()
+    ] = None
+    overt: Annotated[
+        str | None,
+        Option(
+            metavar="PATTERN",
+            help="A regular expression whose first group is a label's overt form.",
+        ),
+    ] = None
+
+    @functools.cached_property
+    def loaded(self) -> "jaxot.System":
+        return jaxot.load(
+            self.system,
+            faithfulness=self.faithfulness or (),
+            weights=assignments(self.input_weight, "--input-weight"),
+            fixed=self.fixed or (),
+            apriori=self.apriori,
+            overt=self.overt,
+        )
+
+
+@dataclass
+class Learner:
+    learner: Annotated[
+        str,
+        Option(
+            metavar="NAME",
+            help="rip-cd, edcd, variationist-rip-cd, variationist-edcd, variationist-rrip-cd or "
+            "variationist-eip-cd; for `sample` also gla, rip-gla, rrip-gla and eip-gla.",
+        ),
+    ] = "rip-cd"
+    noisy_input: Annotated[
+        float, Option(metavar="P", help="The share of tokens that are some other candidate.")
+    ] = 0.0
+    knows_input: Annotated[
+        bool, Option("--knows-input", help="Tell a learner that parses the input of each token.")
+    ] = False
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return {"noisy_input": self.noisy_input, "knows_input": self.knows_input}
+
+    def exact(self) -> "jaxot.Learner":
+        return dataclasses.replace(jaxot.as_learner(self.learner), **self.settings)
+
+
+@dataclass
+class InitialSet:
+    initial: Annotated[
+        list[str] | None,
+        Option(
+            metavar="SET",
+            help="monostratal, bistratal, m-over-f, total, stratified, or a hierarchy such as "
+            "'A >> {B, C}'. Several are united.",
+        ),
+    ] = None
+    respect: Annotated[
+        list[str] | None,
+        Option(
+            metavar="'A >> B'",
+            help="Keep only the initial states with this domination. Repeatable.",
+        ),
+    ] = None
+    max_strata: Annotated[
+        int | None, Option(metavar="K", help="Keep only the initial states with at most K strata.")
+    ] = None
+
+    def united(self, default: str) -> Any:
+        return self._filtered(self._parts(default))
+
+    def _parts(self, default: str) -> list[str]:
+        """Filters alone choose among all hierarchies."""
+        has_filters = self.respect or self.max_strata is not None
+        return self.initial or ["stratified" if has_filters else default]
+
+    def _filtered(self, parts: list[str]) -> Any:
+        filters = [jaxot.respecting(*self.respect)] if self.respect else []
+        if self.max_strata is not None:
+            filters.append(jaxot.at_most(self.max_strata))
+        return functools.reduce(operator.and_, filters, jaxot.initial_set(parts))
+
+
+@dataclass
+class Initial(InitialSet):
+    weight: Annotated[
+        list[float] | None, Option(metavar="W", help="A weight for each --initial, in order.")
+    ] = None
+
+    def weighted(self) -> Any:
+        parts = self._parts("monostratal")
+        if not self.weight:
+            return self._filtered(parts)
+        if len(self.weight) != len(parts) or min(self.weight) < 0:
+            raise JaxotError("Give one --weight, of 0 or more, for each --initial.")
+        totals = collections.defaultdict(float)
+        for part, weight in zip(parts, self.weight, strict=True):
+            totals[self._filtered([part])] += weight
+        return totals
+
+
+@dataclass
+class Targets:
+    target: Annotated[
+        list[str] | None,
+        Option(metavar="TARGET", help="A language's name, a total ranking, or `data`. Repeatable."),
+    ] = None
+    targets: Annotated[
+        Path | None,
+        Option(
+            metavar="FILE", help="A distribution or a table of languages; --target picks from it."
+        ),
+        Reads(),
+    ] = None
+
+    def chosen(self, source: Source) -> list[Any] | None:
+        """None stands for the whole typology."""
+        if self.targets is None:
+            if any(assignments(source.input_weight, "--input-weight").values()) and "data" in (
+                self.target or ()
+            ):
+                logging.getLogger("jaxot").warning(
+                    "A target given as data is heard with its own frequencies, not by --input-weight."
+                )
+            return self.target or None
+        found = jaxot.load_targets(self.targets, source.loaded)
+        if missing := [name for name in self.target or () if name not in found]:
+            raise unknown(f"target in {self.targets.name}", missing[0], found)
+        return [found[name] for name in self.target or found]
+
+    def only(self, source: Source, purpose: str) -> Any:
+        """By default, the system's own data."""
+        if not (self.target or self.targets) and source.loaded.frequencies.any():
+            return "data"
+        return one_of(self.chosen(source), purpose)
+
+
+@dataclass
+class ManyTargets(Targets):
+    sample: Annotated[
+        int | None, Option(metavar="N", help="Take N random languages of the typology as targets.")
+    ] = None
+    seed: Annotated[int, Option(metavar="S", help="The seed of all that is random.")] = 0
+
+    def drawn(self, source: Source, machine: "Machine") -> list[Any] | None:
+        if self.sample is None:
+            return self.chosen(source)
+        if self.target or self.targets:
+            raise JaxotError("--sample draws from the typology, so it takes no other targets.")
+        return jaxot.typology(source.loaded, max_memory=machine.max_memory).sample(
+            self.sample, self.seed
+        )
+
+
+@dataclass
+class Machine:
+    device: Annotated[str, Option(metavar="auto|cpu|gpu", help="Where to compute.")] = "auto"
+    max_memory: Annotated[
+        str | None,
+        Option(metavar="SIZE", help="A budget such as 4GB. Default: half of what there is."),
+    ] = None
+
+    def __post_init__(self) -> None:
+        self.choice = DeviceChoice(self.device, own_process=True)
+
+    def settings(self) -> dict[str, Any]:
+        return {"device": self.choice, "max_memory": self.max_memory}
+
+
+@dataclass
+class Cluster:
+    distributed: Annotated[
+        bool, Option("--distributed", help="Share the work among the processes of srun.")
+    ] = False
+    scheduler: Annotated[
+        str | None,
+        Option(metavar="ADDRESS", help="Share it among the workers of a Dask scheduler."),
+    ] = None
+
+    def join(self) -> bool:
+        """Whether there is a cluster. Under srun, only process 0 returns."""
+        if self.distributed or self.scheduler:
+            jaxot.join_cluster(self.scheduler)
+        return bool(self.distributed or self.scheduler)
+
+
+def one_of(targets: list[Any] | None, purpose: str) -> Any:
+    if targets is None or len(targets) != 1:
+        raise JaxotError(f"{purpose} needs exactly one target. Pick it with --target.")
+    return targets[0]
+
+
+def assignments(pairs: list[str] | None, option: str) -> dict[str, float]:
+    found = {}
+    for pair in pairs or ():
+        name, _, number = pair.rpartition("=")
+        try:
+            found[name] = float(number)
+        except ValueError:
+            raise JaxotError(f"Write {option} as NAME=NUMBER, not '{pair}'.") from None
+    return found

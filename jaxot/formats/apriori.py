@@ -1,7 +1,7 @@
 """OTSoft's file of a-priori rankings."""
 
 from jaxot.formats.source import Source
-from jaxot.grammar.system import System
+from jaxot.model.system import System
 
 
 def read_apriori(source: Source, system: System) -> list[tuple[str, str]]:

@@ -15,8 +15,8 @@ from jaxot.formats.grid_header import (
 from jaxot.formats.numbers import MARKS_ADVICE, read_frequencies, read_mark
 from jaxot.formats.overt import OvertForms
 from jaxot.formats.source import Row, Source
-from jaxot.grammar.parts import Candidate, Evidence, Tableau
-from jaxot.grammar.system import System
+from jaxot.model.parts import Candidate, Evidence, Tableau
+from jaxot.model.system import System
 
 
 class _Entry(NamedTuple):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from jaxot.formats.numbers import read_mark
 from jaxot.formats.source import Row, Source
-from jaxot.grammar.parts import check_constraints
+from jaxot.model.parts import check_constraints
 
 _FREQUENCY = re.compile(
     r"(?i)(|freq|frequency|frequencies|p|prob|probability|counts?|n|tokens|weight|winners?"

@@ -14,8 +14,8 @@ from jaxot.formats.apriori import read_apriori
 from jaxot.formats.grid import read_grid
 from jaxot.formats.overt import OvertForms
 from jaxot.formats.source import Source
-from jaxot.grammar.hierarchy import parse_strata
-from jaxot.grammar.system import System
+from jaxot.model.hierarchy import parse_strata
+from jaxot.model.system import System
 from jaxot.systems import BUILT_IN, built_in
 
 _log = logging.getLogger("jaxot")

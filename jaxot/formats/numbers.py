@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 
 from jaxot.formats.source import Source
-from jaxot.grammar.parts import MAX_MARKS
+from jaxot.model.parts import MAX_MARKS
 
 _MARK = re.compile(r"\+?0*(?P<count>[0-9]{1,8})(?:[.,]0{1,2}|[.,]0{4,})?!?|(?P<stars>\*+!?\**)|")
 _NUMBER = re.compile(r"\+?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")

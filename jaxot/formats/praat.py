@@ -11,8 +11,8 @@ from jaxot.base.errors import JaxotError
 from jaxot.formats.numbers import read_number
 from jaxot.formats.overt import OvertForms
 from jaxot.formats.source import Source
-from jaxot.grammar.parts import MAX_MARKS, Candidate, Tableau, check_constraints
-from jaxot.grammar.system import System
+from jaxot.model.parts import MAX_MARKS, Candidate, Tableau, check_constraints
+from jaxot.model.system import System
 
 _HEADER = re.compile(
     r'\s*(?:![^\n]*\n\s*)*(?:File type\s*=\s*)?"ooTextFile(?: short)?"\s*(?:Object class\s*=\s*)?'

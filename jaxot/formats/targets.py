@@ -11,9 +11,9 @@ from jaxot.formats import praat
 from jaxot.formats.overt import ARROW
 from jaxot.formats.praat import Observation
 from jaxot.formats.source import Source
-from jaxot.grammar.parts import Evidence
-from jaxot.grammar.system import System
-from jaxot.grammar.target import Target
+from jaxot.model.parts import Evidence
+from jaxot.model.system import System
+from jaxot.model.target import Target
 
 
 def load_targets(path: PathLike, system: System) -> dict[str, Target]:

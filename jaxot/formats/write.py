@@ -9,12 +9,12 @@ import numpy as np
 
 from jaxot.base.errors import JaxotError
 from jaxot.base.files import PathLike, write_whole
-from jaxot.display.text import looks_like_formula
+from jaxot.base.text import looks_like_formula
 from jaxot.formats.overt import ARROW
-from jaxot.grammar.hierarchy import Hierarchy
-from jaxot.grammar.initial import one_hierarchy
-from jaxot.grammar.parts import Evidence
-from jaxot.grammar.system import System
+from jaxot.model.hierarchy import Hierarchy
+from jaxot.model.initial import one_hierarchy
+from jaxot.model.parts import Evidence
+from jaxot.model.system import System
 
 _log = logging.getLogger("jaxot")
 

@@ -9,18 +9,18 @@ from typing import ClassVar
 import equinox as eqx
 import jax
 import jax.numpy as jnp
-import numpy as np
 from jax import Array
 
-from jaxot.base.chance import Key, derive
 from jaxot.base.errors import JaxotError, unknown
-from jaxot.grammar.contests import Contests
-from jaxot.grammar.parts import Evidence
-from jaxot.grammar.tables import Tables
-from jaxot.grammar.target import Target, consistent_rows
-from jaxot.learners.comparisons import Comparisons
-from jaxot.learners.resampling import ExpectedComparisons, ResampledComparisons
-from jaxot.learners.update import Demotion, UpdateRule
+from jaxot.base.text import listed
+from jaxot.kernels.chance import Key, derive
+from jaxot.kernels.tableaux import Tables
+from jaxot.kernels.update import Demotion, UpdateRule
+from jaxot.model.parts import Evidence
+from jaxot.model.target import Target, consistent_rows, overt_parses
+from jaxot.tables.comparisons import SHARED_ROWS, Comparisons, Token, Tokens
+from jaxot.tables.contests import Contests
+from jaxot.tables.resampling import ExpectedComparisons, ResampledComparisons
 
 Draw = Callable[[Key], Array]
 """Gives a grammar to evaluate with, in which lower numbers dominate."""
@@ -33,16 +33,22 @@ class Learner(eqx.Module):
         variationist: evaluate with a random refinement (Boersma 2008), not with pooled strata.
         rule: how a comparison changes the hierarchy.
         noisy_input: the share of tokens that are some other candidate of their input.
+        knows_input: tell a learner that parses the input of each token.
     """
 
     variationist: bool = eqx.field(default=False, static=True)
     rule: UpdateRule = eqx.field(default_factory=Demotion)
-    noisy_input: float = eqx.field(default=0.0, static=True)
+    noisy_input: float = 0.0
+    knows_input: bool = eqx.field(default=False, static=True, kw_only=True)
 
+    must_parse: ClassVar[bool] = True
+    """False if the learner is told the candidate."""
     comparing: ClassVar[type[Comparisons]] = Comparisons
     """The exact distribution of what `compare` draws."""
 
     def __check_init__(self) -> None:
+        if not isinstance(self.rule, UpdateRule):
+            raise JaxotError(f"`rule` takes an update rule, such as Demotion(), not {self.rule!r}.")
         if not 0 <= self.noisy_input < 1:
             raise JaxotError(
                 f"The share of noisy tokens is from 0 to below 1, not {self.noisy_input}."
@@ -52,6 +58,11 @@ class Learner(eqx.Module):
     def parses(self, target: Target) -> list[tuple[int, ...]]:
         """For each of the target's tokens, the rows that the learner may take it for."""
 
+    @property
+    def can_compare(self) -> bool:
+        """Whether `compare` can be used. If not, samples are drawn from the exact step."""
+        return True
+
     def compare(
         self, tables: Tables, token: Array, draw: Draw, key: Key
     ) -> tuple[Array, Array, Array]:
@@ -60,30 +71,47 @@ class Learner(eqx.Module):
         positive = tables.parse(token, grammar, derive(key, 1))
         return positive, tables.produce(positive, grammar, derive(key, 2)), grammar
 
-    def tokens(self, targets: Sequence[Target]) -> tuple[list[tuple[int, ...]], np.ndarray]:
-        """The distinct sets of parses, and [target, token]: how often each is heard."""
-        tokens: dict[tuple[int, ...], int] = {}
-        targets = [_with_noise(target, self.noisy_input) for target in targets]
-        heard = [[tokens.setdefault(rows, len(tokens)) for rows in self.parses(t)] for t in targets]
-        pairs = zip(heard, targets, strict=True)
-        return list(tokens), np.array(
-            [np.bincount(n, t.probabilities, len(tokens)) for n, t in pairs]
-        )
+    def heard(self, targets: Sequence[Target]) -> tuple[list[Token], list[dict[int, float]]]:
+        """The distinct sets of parses, and for each target how often it says each, by position."""
+        tokens: dict[Token, int] = {}
+        frequencies = []
+        for target in (_with_noise(target, self.noisy_input) for target in targets):
+            frequencies.append(own := collections.defaultdict(float))
+            for parses, p in zip(self.parses(target), target.probabilities.tolist(), strict=True):
+                own[tokens.setdefault(tuple(parses), len(tokens))] += p
+        return list(tokens), frequencies
 
-    def comparisons(self, contests: Contests, targets: Sequence[Target]) -> Comparisons:
-        return self.comparing(contests, *self.tokens(targets), refined=self.variationist)
+    def comparisons(
+        self, contests: Contests, targets: Sequence[Target], *, shared: bool = False
+    ) -> Comparisons:
+        """With `shared`, all targets have one list of tokens, however large the system."""
+        shared = shared or len(contests.system.labels) <= SHARED_ROWS
+        return self._comparisons(contests, Tokens.of(*self.heard(targets), shared=shared))
+
+    def _comparisons(self, contests: Contests, tokens: Tokens) -> Comparisons:
+        return self.comparing(contests, tokens, self.variationist, self.rule.ignores)
 
     @property
     def name(self) -> str:
         """Its name on the command line, or else its class and fields."""
-        plain = dataclasses.replace(self, noisy_input=0.0)
-        for name in (name for name, learner in LEARNERS.items() if learner == plain):
-            return name + f" with {self.noisy_input:g} noisy input" * bool(self.noisy_input)
-        return " ".join(repr(self).split())
+        plain = self._without_options()
+        name = next((name for name, learner in LEARNERS.items() if learner == plain), None)
+        if name is None:
+            return " ".join(eqx.tree_pformat(self, short_arrays=False).split())
+        return f"{name} with {listed(self._options())}" if self._options() else name
+
+    def _without_options(self) -> "Learner":
+        return dataclasses.replace(self, noisy_input=0.0, knows_input=False)
+
+    def _options(self) -> list[str]:
+        options = [f"{self.noisy_input:g} noisy input"] if self.noisy_input else []
+        return [*options, "known inputs"] if self.knows_input else options
 
 
 class EDCD(Learner):
     """Error-Driven Constraint Demotion: the learner is told the input and the candidate."""
+
+    must_parse: ClassVar[bool] = False
 
     def parses(self, target: Target) -> list[tuple[int, ...]]:
         if target.evidence is not Evidence.PAIRS:
@@ -98,7 +126,7 @@ class RIPCD(Learner):
     """Robust Interpretive Parsing: the learner hears an overt form and takes its best parse."""
 
     def parses(self, target: Target) -> list[tuple[int, ...]]:
-        return _overt_parses(target)
+        return overt_parses(target, knows_input=self.knows_input)
 
 
 class RRIPCD(Learner):
@@ -108,7 +136,7 @@ class RRIPCD(Learner):
     comparing: ClassVar[type[Comparisons]] = ResampledComparisons
 
     def parses(self, target: Target) -> list[tuple[int, ...]]:
-        return _overt_parses(target)
+        return overt_parses(target, knows_input=self.knows_input)
 
     def compare(
         self, tables: Tables, token: Array, draw: Draw, key: Key
@@ -126,16 +154,35 @@ class RRIPCD(Learner):
 class EIPCD(Learner):
     """Expected Interpretive Parsing: the parse is one of the learner's own productions of the form.
 
-    A form that it never produces teaches it nothing. A sampled learner takes that to be so after
-    `tries` productions; the exact chain needs no such limit.
+    A form that it never produces teaches it nothing. With `tries`, neither does one that it has not
+    produced after so many attempts.
     """
 
     variationist: bool = eqx.field(default=True, static=True)
-    tries: int = eqx.field(default=1000, static=True)
-    comparing: ClassVar[type[Comparisons]] = ExpectedComparisons
+    tries: int | None = eqx.field(default=None, static=True)
+
+    def __check_init__(self) -> None:
+        if self.tries is not None and not 1 <= self.tries < 2**31:
+            raise JaxotError(f"The number of tries must be 1 or more, not {self.tries}.")
+
+    @property
+    def can_compare(self) -> bool:
+        # Trying until the form comes up could take for ever.
+        return self.tries is not None
+
+    def _comparisons(self, contests: Contests, tokens: Tokens) -> Comparisons:
+        return ExpectedComparisons(
+            contests, tokens, self.variationist, self.rule.ignores, self.tries
+        )
+
+    def _without_options(self) -> Learner:
+        return dataclasses.replace(super()._without_options(), tries=None)
+
+    def _options(self) -> list[str]:
+        return [*super()._options(), f"{self.tries:,} tries"] if self.tries else super()._options()
 
     def parses(self, target: Target) -> list[tuple[int, ...]]:
-        return _overt_parses(target)
+        return overt_parses(target, knows_input=self.knows_input)
 
     def compare(
         self, tables: Tables, token: Array, draw: Draw, key: Key
@@ -163,11 +210,6 @@ class EIPCD(Learner):
         return positive, jnp.where(errs, negative, positive), grammar
 
 
-def _overt_parses(target: Target) -> list[tuple[int, ...]]:
-    heard = Evidence.OVERT if target.evidence is Evidence.PAIRS else target.evidence
-    return [consistent_rows(target.system, row, heard) for row in target.rows]
-
-
 def _with_noise(target: Target, share: float) -> Target:
     """A share of each token goes evenly to the candidates of its input that the target lacks."""
     if not share:
@@ -178,7 +220,7 @@ def _with_noise(target: Target, share: float) -> Target:
     for rows, p in zip(meant, target.probabilities.tolist(), strict=True):
         inputs = dict.fromkeys(system.input_of[list(rows)].tolist())
         others = [row for tableau in inputs for row in system.rows(tableau) if row not in right]
-        counts[rows[0]] += p * (1 - share * bool(others))
+        counts[rows[0]] += p * (1 - share) if others else p
         for row in others:
             counts[row] += p * share / len(others)
     return Target.observed(target.name, system, counts.items(), target.evidence)
@@ -197,8 +239,18 @@ LEARNERS: dict[str, Learner] = {
 def as_learner(learner: str | Learner) -> Learner:
     if isinstance(learner, Learner):
         return learner
+    check_instance(learner)
     if not isinstance(learner, str) or learner.endswith("gla"):
         raise JaxotError("The GLA's states are continuous, so it has no exact chain. Use `sample`.")
     if learner not in LEARNERS:
         raise unknown("learner", learner, LEARNERS)
     return LEARNERS[learner]
+
+
+def check_instance(learner: object) -> None:
+    if isinstance(learner, type):
+        raise JaxotError(
+            f"{learner.__name__} is a class. Give a learner, as in {learner.__name__}()."
+        )
+    if not isinstance(learner, str | eqx.Module):
+        raise JaxotError(f"Expected a learner or its name, such as 'rip-cd', not {learner!r}.")

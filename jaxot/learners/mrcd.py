@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from jaxot.base import progress
-from jaxot.grammar.contests import Contests
-from jaxot.grammar.evaluation import preference
-from jaxot.grammar.ranks import UNRANKED
+from jaxot.model.harmony import preference
+from jaxot.model.ranks import UNRANKED
+from jaxot.tables.contests import Contests
 
 Rank = Callable[[np.ndarray], np.ndarray | None]
 """From the preferences of some winner-loser pairs to a rank vector, or None if they conflict."""
@@ -60,7 +59,7 @@ def multi_recursive_demotion(
                 break
         live = list(after.values())
         history.append(len(live))
-        progress.detail(f"{len(live):,} hypotheses after {len(history):,} tokens")
+        contests.workspace.pause(f"{len(live):,} hypotheses after {len(history):,} tokens")
     return live, history
 
 

@@ -1,8 +1,10 @@
 """What the sampler runs: a hierarchy learner, or the Gradual Learning Algorithm."""
 
 import abc
+import dataclasses
 import math
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import equinox as eqx
 import jax
@@ -10,12 +12,22 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
-from jaxot.base.chance import Key, normals, uniforms
 from jaxot.base.errors import JaxotError, unknown
-from jaxot.grammar.ranks import repair
-from jaxot.grammar.system import System
-from jaxot.learners.learner import EDCD, EIPCD, LEARNERS, RIPCD, RRIPCD, Learner
-from jaxot.learners.update import update
+from jaxot.kernels.chance import Key, normals, uniforms
+from jaxot.kernels.tableaux import Tables
+from jaxot.kernels.update import repair, update
+from jaxot.learners.learner import (
+    EDCD,
+    EIPCD,
+    LEARNERS,
+    RIPCD,
+    RRIPCD,
+    Draw,
+    Learner,
+    check_instance,
+)
+from jaxot.model.ranks import longest_chain
+from jaxot.model.system import System
 
 
 class Sampled(eqx.Module):
@@ -39,10 +51,35 @@ class Sampled(eqx.Module):
         """A grammar to evaluate with."""
 
     @abc.abstractmethod
-    def learn(
-        self, state: Array, grammar: Array, preference: Array, fixed: Array | None, elapsed: Array
-    ) -> Array:
-        """The state after one comparison, when a share `elapsed` of the run is over."""
+    def learn(self, state: Array, grammar: Array, preference: Array, fixed: Array | None) -> Array:
+        """The state after one comparison."""
+
+    def compare(
+        self, tables: Tables, token: Array, draw: Draw, key: Key
+    ) -> tuple[Array, Array, Array]:
+        return self.parser.compare(tables, token, draw, key)
+
+    @property
+    def is_random(self) -> bool:
+        """Whether `draw` varies."""
+        return self.parser.variationist
+
+    @property
+    def has_noise(self) -> bool:
+        """Whether `draw` can reverse the order of the state's values."""
+        return False
+
+    def compared(self, state: Array) -> Array:
+        """The state, as it is compared."""
+        return state
+
+    def stages(self) -> "Sequence[Sampled]":
+        """The learner in each of the equal parts of a run, without what only `start` needs."""
+        return [self]
+
+    def errors_needed(self, starts: np.ndarray) -> float:
+        """Roughly how many errors on one form it takes to reverse a ranking."""
+        return 1
 
 
 class Ordinal(Sampled):
@@ -57,7 +94,7 @@ class Ordinal(Sampled):
 
     @property
     def name(self) -> str:
-        return self.learner.name + " keeping gaps" * self.keep_gaps
+        return f"{self.learner.name} keeping gaps" if self.keep_gaps else self.learner.name
 
     def start(self, system: System, ranks: np.ndarray) -> np.ndarray:
         return ranks.astype(np.int32)
@@ -65,16 +102,19 @@ class Ordinal(Sampled):
     def draw(self, state: Array, key: Key) -> Array:
         return state + uniforms(key, len(state)) if self.learner.variationist else state
 
-    def learn(
-        self, state: Array, grammar: Array, preference: Array, fixed: Array | None, elapsed: Array
-    ) -> Array:
+    def learn(self, state: Array, grammar: Array, preference: Array, fixed: Array | None) -> Array:
         if not self.keep_gaps:
-            return update(self.learner.rule, state, preference, fixed).astype(jnp.int32)
-        changed = self.learner.rule(state, preference).astype(jnp.int32)
-        return changed if fixed is None else repair(changed, fixed)
+            return update(self.learner.rule, state, preference, fixed)
+        return repair(self.learner.rule(state, preference).astype(jnp.int32), fixed)
 
 
 _PARSERS = {"none": EDCD, "rip": RIPCD, "rrip": RRIPCD, "eip": EIPCD}
+_TIE = 2.0**-20
+"""The share of a step within which two ranking values count as equal."""
+
+
+def _parser(parsing: str, tries: int, **options: Any) -> Learner:
+    return EIPCD(tries=tries, **options) if parsing == "eip" else _PARSERS[parsing](**options)
 
 
 def _stages(plasticity: float | Sequence[float]) -> tuple[float, ...]:
@@ -98,17 +138,18 @@ class GLA(Sampled):
             each of those by (number demoted) / (number promoted + 1), after Magri (2012).
         spacing: initial strata get the values 100, 100 - spacing, and so on.
         values: initial values by constraint, which override those.
-        noisy_input, tries: as for the hierarchy learners.
+        noisy_input, tries, knows_input: as for the hierarchy learners.
     """
 
     parsing: str = eqx.field(default="none", static=True)
-    noise: float = eqx.field(default=2.0, static=True)
-    plasticity: tuple[float, ...] = eqx.field(default=1.0, static=True, converter=_stages)
+    noise: float = eqx.field(default=2.0, converter=float)
+    plasticity: tuple[float, ...] = eqx.field(default=1.0, converter=_stages)
     calibrated: bool = eqx.field(default=False, static=True)
-    spacing: float = eqx.field(default=10.0, static=True)
-    values: tuple[tuple[str, float], ...] = eqx.field(default=(), static=True, converter=_pairs)
-    noisy_input: float = eqx.field(default=0.0, static=True)
+    spacing: float = eqx.field(default=10.0, converter=float)
+    values: tuple[tuple[str, float], ...] = eqx.field(default=(), converter=_pairs)
+    noisy_input: float = eqx.field(default=0.0, converter=float)
     tries: int = eqx.field(default=1000, static=True)
+    knows_input: bool = eqx.field(default=False, static=True)
 
     def __check_init__(self) -> None:
         if self.parsing not in _PARSERS:
@@ -123,22 +164,57 @@ class GLA(Sampled):
                 "The GLA needs finite values, noise from 0, and plasticity and spacing above 0."
             )
 
+    @classmethod
+    def named(cls, name: str, **settings: Any) -> "GLA":
+        """By its name on the command line, such as `rip-gla`."""
+        if name not in GRADUAL:
+            raise unknown("learner", name, [*LEARNERS, *GRADUAL])
+        return cls(GRADUAL[name], **settings)
+
     @property
     def parser(self) -> Learner:
-        tries = {"tries": self.tries} if self.parsing == "eip" else {}
-        return _PARSERS[self.parsing](noisy_input=self.noisy_input, **tries)
+        return _parser(
+            self.parsing, self.tries, noisy_input=self.noisy_input, knows_input=self.knows_input
+        )
 
     @property
     def name(self) -> str:
-        details = [
-            f"noise {self.noise:g}",
-            f"plasticity {' '.join(f'{p:g}' for p in self.plasticity)}",
-        ]
-        details += ["calibrated"] * self.calibrated + [f"spacing {self.spacing:g}"]
-        details += [f"{name}={value:g}" for name, value in self.values]
-        details += [f"{self.noisy_input:g} noisy input"] * bool(self.noisy_input)
-        details += [f"{self.tries} tries"] * (self.parsing == "eip")
-        return f"{self.parsing}-gla ({', '.join(details)})".removeprefix("none-")
+        details = {
+            f"noise {self.noise:g}": True,
+            f"plasticity {' '.join(f'{p:g}' for p in self.plasticity)}": True,
+            "calibrated": self.calibrated,
+            f"spacing {self.spacing:g}": True,
+            **{f"{name}={value:g}": True for name, value in self.values},
+            f"{self.noisy_input:g} noisy input": self.noisy_input,
+            "known inputs": self.knows_input,
+            f"{self.tries} tries": self.parsing == "eip",
+        }
+        shown = ", ".join(text for text, applies in details.items() if applies)
+        return f"{self.parsing}-gla ({shown})".removeprefix("none-")
+
+    @property
+    def is_random(self) -> bool:
+        return self.has_noise
+
+    @property
+    def has_noise(self) -> bool:
+        return self.noise > 0
+
+    def stages(self) -> Sequence[Sampled]:
+        return [dataclasses.replace(self, plasticity=step, values=()) for step in self.plasticity]
+
+    def errors_needed(self, starts: np.ndarray) -> float:
+        return (np.ptp(starts, axis=1).max() + 5 * self.noise) / np.mean(self.plasticity)
+
+    def compare(
+        self, tables: Tables, token: Array, draw: Draw, key: Key
+    ) -> tuple[Array, Array, Array]:
+        return _parser(self.parsing, self.tries).compare(tables, token, draw, key)
+
+    def compared(self, state: Array) -> Array:
+        # Values that differ only by rounding, as 100 - 0.1 and 99.9 do, are tied.
+        grain = _TIE * self.plasticity[0]
+        return jnp.round(state / grain) * grain
 
     def start(self, system: System, ranks: np.ndarray) -> np.ndarray:
         states = ranks * float(self.spacing) - 100
@@ -151,12 +227,10 @@ class GLA(Sampled):
         return states
 
     def draw(self, state: Array, key: Key) -> Array:
-        return state + self.noise * normals(key, len(state)).astype(state.dtype)
+        return self.compared(state) + self.noise * normals(key, len(state)).astype(state.dtype)
 
-    def learn(
-        self, state: Array, grammar: Array, preference: Array, fixed: Array | None, elapsed: Array
-    ) -> Array:
-        step = jnp.array(self.plasticity)[(elapsed * len(self.plasticity)).astype(jnp.int32)]
+    def learn(self, state: Array, grammar: Array, preference: Array, fixed: Array | None) -> Array:
+        (step,) = self.plasticity
         change = preference
         if self.calibrated:
             up = preference > 0
@@ -168,21 +242,22 @@ class GLA(Sampled):
 
         def below_dominators(_: Array, state: Array) -> Array:
             # As in Praat, a constraint that has caught up is pushed down by whole steps.
-            lead = jnp.where(fixed, state[:, None] - state, -jnp.inf).max(axis=0)
-            return state + jnp.where(lead >= 0, jnp.floor(lead / step) + 1, 0) * step
+            lead = jnp.where(fixed, state[:, None] - state, -jnp.inf).max(axis=0) / step + 2 * _TIE
+            return state + jnp.where(lead >= 0, jnp.floor(lead) + 1, 0) * step
 
-        return jax.lax.fori_loop(0, fixed.sum(axis=0).max(), below_dominators, state)
+        return jax.lax.fori_loop(0, longest_chain(fixed), below_dominators, state)
 
 
 GRADUAL = {"gla": "none", "rip-gla": "rip", "rrip-gla": "rrip", "eip-gla": "eip"}
 
 
 def as_sampled(learner: str | Learner | Sampled, keep_gaps: bool = False) -> Sampled:
+    check_instance(learner)
     if isinstance(learner, str):
-        if learner not in LEARNERS | GRADUAL:
-            raise unknown("learner", learner, [*LEARNERS, *GRADUAL])
-        learner = GLA(GRADUAL[learner]) if learner in GRADUAL else LEARNERS[learner]
+        learner = LEARNERS[learner] if learner in LEARNERS else GLA.named(learner)
     if isinstance(learner, Learner):
+        if keep_gaps and not learner.can_compare:
+            raise JaxotError("To keep gaps, as Praat's learners do, EIP needs a number of `tries`.")
         return Ordinal(learner, keep_gaps)
     if keep_gaps:
         raise JaxotError("The GLA has no strata, so it has no gaps to keep.")

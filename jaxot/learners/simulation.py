@@ -7,16 +7,19 @@ import jax
 import jax.numpy as jnp
 from jax import Array
 
-from jaxot.base.chance import Key, derive, uniform, uniforms
-from jaxot.base.device import gather
-from jaxot.grammar.tables import Tables
+from jaxot.base.compiling import kernel
+from jaxot.base.lanes import gather
+from jaxot.kernels.chance import Key, derive, uniform, uniforms
+from jaxot.kernels.tableaux import Tables
 from jaxot.learners.sampled import Sampled
 
-_START, _STEPS, _JUDGING, _SPEAKING = range(4)
+_START, _STEPS, _JUDGING, _SPEAKING, _NOISE = range(5)
 """The streams of one learner's key."""
 
 
-class World(NamedTuple):
+class Environment(NamedTuple):
+    """What the learners hear, and the system that they hear it in."""
+
     tables: Tables
     cumulative: Array
     """[target, slot]: the probability of the target's tokens up to this one."""
@@ -25,7 +28,7 @@ class World(NamedTuple):
     fixed: Array | None
 
 
-@jax.jit
+@kernel()
 def seeds(seed: Array, targets: Array, learners: Array) -> tuple[Array, Array]:
     """Each learner's key, whatever batch it runs in, and a number that picks its initial state."""
 
@@ -37,56 +40,56 @@ def seeds(seed: Array, targets: Array, learners: Array) -> tuple[Array, Array]:
     return keys, uniform(derive(keys, _START))
 
 
-@functools.partial(jax.jit, static_argnums=0)
+@kernel()
 def run(
     learner: Sampled,
-    world: World,
+    environment: Environment,
     states: Array,
     targets: Array,
     keys: Array,
-    span: tuple[int, int, int],
+    span: Array,
 ) -> Array:
-    """The states after the tokens `first` to `last`, in a run of `total`."""
-    first, last, total = span
+    """The states after the tokens of `span`, from its first to just before its last."""
 
     def step(state: Array, target: Array, key: Key, time: Array) -> Array:
-        key = derive(derive(key, _STEPS), time)
-        token = _hear(world, target, uniform(key))
-        positive, negative, grammar = learner.parser.compare(
-            world.tables, token, functools.partial(learner.draw, state), key
+        key = _key_at(key, time)
+        token = _hear(environment, target, uniform(key))
+        positive, negative, grammar = learner.compare(
+            environment.tables, token, functools.partial(learner.draw, state), key
         )
-        preference = world.tables.preference(positive, negative)
-        return learner.learn(state, grammar, preference, world.fixed, (time + 0.5) / total)
+        preference = environment.tables.preference(positive, negative)
+        return learner.learn(state, grammar, preference, environment.fixed)
 
     def scan(time: Array, states: Array) -> Array:
         return jax.vmap(step, (0, 0, 0, None))(states, targets, keys, time)
 
-    return jax.lax.fori_loop(first, last, scan, states)
+    return jax.lax.fori_loop(span[0], span[1], scan, states)
 
 
-def _hear(world: World, target: Array, chance: Array) -> Array:
-    slots = world.tokens.shape[1]
-    cumulative, slot = world.cumulative.ravel(), target * slots
-    while slots := slots // 2:
-        slot += jnp.where(gather(cumulative, slot + slots - 1) <= chance, slots, 0).astype(
-            slot.dtype
-        )
-    return gather(world.tokens.ravel(), slot)
+@kernel()
+def chances(keys: Array, first: Array, *, steps: int) -> Array:
+    """[step, learner]: the number from 0 to 1 that decides each step from `first` on."""
+    return uniform(_key_at(keys, first + jnp.arange(steps)[:, None]))
 
 
-@functools.partial(jax.jit, static_argnums=2)
-def hierarchies(states: Array, keys: Array, refined: bool) -> Array:
-    """Each state's order as a rank vector; if `refined`, with ties broken at random."""
+@kernel()
+def hierarchies(
+    learner: Sampled, states: Array, keys: Array, *, refined: bool, noisy: bool
+) -> Array:
+    """Each state's order as a rank vector: that of one evaluation, if `noisy`.
+
+    If `refined`, ties are broken at random.
+    """
 
     def own(state: Array, key: Key) -> Array:
-        luck = uniforms(derive(key, _JUDGING), len(state)) * refined
-        return _ranks(state, luck)
+        values = learner.draw(state, derive(key, _NOISE)) if noisy else learner.compared(state)
+        return _ranks(values, uniforms(derive(key, _JUDGING), len(state)) * refined)
 
     return jax.vmap(own)(states, keys)
 
 
-@functools.partial(jax.jit, static_argnums=(0, 3))
-def utterances(learner: Sampled, state: Array, key: Key, count: int) -> Array:
+@kernel()
+def utterances(learner: Sampled, state: Array, key: Key, *, count: int) -> Array:
     """The rank vectors of `count` grammars that one learner might evaluate with."""
 
     def own(number: Array) -> Array:
@@ -94,6 +97,20 @@ def utterances(learner: Sampled, state: Array, key: Key, count: int) -> Array:
         return _ranks(grammar, jnp.zeros(len(state)))
 
     return jax.vmap(own)(jnp.arange(count))
+
+
+def _key_at(key: Key, time: Array) -> Key:
+    return derive(derive(key, _STEPS), time)
+
+
+def _hear(environment: Environment, target: Array, chance: Array) -> Array:
+    """A binary search among the target's slots."""
+    slots = environment.tokens.shape[1]
+    cumulative, slot = environment.cumulative.ravel(), target * slots
+    while slots := slots // 2:
+        is_later = gather(cumulative, slot + slots - 1) <= chance
+        slot += jnp.where(is_later, slots, 0).astype(slot.dtype)
+    return gather(environment.tokens.ravel(), slot)
 
 
 def _ranks(values: Array, luck: Array) -> Array:

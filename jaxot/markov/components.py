@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from jaxot.markov.powers import UNIT_ROUNDOFF
+from jaxot.base.workspace import Workspace
+from jaxot.markov.krylov import Krylov
+from jaxot.markov.matrix import ENTRY_ERROR, UNIT_ROUNDOFF
 
-ENTRY_ERROR = 128 * UNIT_ROUNDOFF
-"""The relative rounding error allowed for in each transition probability."""
 TOLERANCE = 1e-12
 """The residual that a large component may leave."""
 _GIVE_UP = 1e-10
@@ -73,10 +73,12 @@ class SmallComponents(NamedTuple):
 
 
 class LargeComponent:
-    """A component solved by BiCGSTAB, and checked by its residual."""
+    """A component that the device solves roughly, and the host checks by its residual."""
 
-    def __init__(self, states: np.ndarray, jumps: sparse.csr_array, exits: np.ndarray) -> None:
-        self._states, self._jumps, self._exits = states, jumps, exits
+    def __init__(
+        self, workspace: Workspace, states: np.ndarray, jumps: sparse.csr_array, exits: np.ndarray
+    ) -> None:
+        self._workspace, self._states, self._jumps, self._exits = workspace, states, jumps, exits
 
     def forward(self, mass: np.ndarray, slack: Slack, tolerance: float) -> None:
         inflow = mass[self._states]
@@ -116,7 +118,12 @@ class LargeComponent:
         return min(1, worst * longest + ENTRY_ERROR * min(longest, 2 * len(direct)))
 
     @functools.cached_property
+    def _arriving(self) -> sparse.csr_array:
+        return self._jumps.T.tocsr()
+
+    @functools.cached_property
     def _dense(self) -> SmallComponents:
+        self._workspace.require(32 * len(self._states) ** 2)
         inverse = fundamental(self._jumps.toarray()[None], self._exits[None])
         return SmallComponents(self._states[None], inverse)
 
@@ -125,9 +132,12 @@ class LargeComponent:
     ) -> tuple[np.ndarray, np.ndarray]:
         """The solution, and a bound on each entry of its residual."""
         norm = np.sum if forwards else np.max
-        jumps = self._jumps.T if forwards else self._jumps
-        terms = 3 + np.diff(self._jumps.indptr) + np.bincount(self._jumps.indices) * forwards
-        solution = _bicgstab(jumps, source, tolerance / 4)
+        jumps = self._arriving if forwards else self._jumps
+        terms = 3 + np.diff(self._jumps.indptr)
+        if forwards:
+            terms = terms + np.diff(jumps.indptr)
+        krylov = Krylov(self._workspace, jumps)
+        solution = krylov.solve(source, tolerance / 4)
         # With a slow leak, visits dwarf the inflow, and only a wider float shows what is left.
         if not norm(terms * abs(solution)) * UNIT_ROUNDOFF < tolerance:
             solution = solution.astype(np.longdouble)
@@ -138,42 +148,10 @@ class LargeComponent:
             if not (size := float(norm(abs(residual)))) > tolerance:
                 break
             target = max(tolerance / 8 / size, 1e-13)
-            trial = solution + _bicgstab(jumps, residual.astype(float), target)
+            trial = solution + krylov.solve(residual.astype(float), target)
             left = source + exact @ trial - leaving * trial
             if not norm(abs(left)) < size / 2:
                 break
             solution, residual = trial, left
         rounding = np.finfo(solution.dtype).eps * terms * (abs(solution) + source)
         return solution.astype(float), (abs(residual) + rounding).astype(float)
-
-
-def _bicgstab(jumps: sparse.sparray, source: np.ndarray, tolerance: float) -> np.ndarray:
-    """Roughly solve x = source + jumps @ x. The caller checks the answer."""
-
-    def dot(a: np.ndarray, b: np.ndarray) -> float:
-        return np.einsum("i,i", a, b)  # BLAS would wake its threads for each of these
-
-    solution, residual, direction = np.zeros_like(source), source.copy(), source.copy()
-    # A positive shadow vector avoids the early breakdowns that a sparse source would cause.
-    shadow = 1 + np.arange(len(source)) * 0.6180339887 % 1 + source / abs(source).max()
-    rho, goal = dot(shadow, residual), tolerance**2 * dot(source, source)
-    for _ in range(1000):
-        image = direction - jumps @ direction
-        if (pivot := dot(shadow, image)) == 0 or rho == 0:
-            break
-        alpha = rho / pivot
-        solution += alpha * direction
-        residual -= alpha * image
-        if not dot(residual, residual) > goal:
-            break
-        second = residual - jumps @ residual
-        if (overlap := dot(second, residual)) == 0:
-            break
-        omega = overlap / dot(second, second)
-        solution += omega * residual
-        residual -= omega * second
-        rho, previous = dot(shadow, residual), rho
-        direction -= omega * image
-        direction *= rho / previous * alpha / omega
-        direction += residual
-    return solution

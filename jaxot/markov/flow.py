@@ -11,17 +11,20 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from jaxot.base.arrays import bounds_of, csr, entries, spans
+from jaxot.base.workspace import Workspace
 from jaxot.markov.components import (
-    ENTRY_ERROR,
     TOLERANCE,
     LargeComponent,
     Slack,
     SmallComponents,
     fundamental,
 )
+from jaxot.markov.matrix import ENTRY_ERROR
 
 LARGEST_SMALL = 128
 """Components up to this size are solved densely, and exactly however slow their leak."""
+BYTES_PER_EDGE, BYTES_PER_STATE = 48, 200
+"""The most memory that taking a chain apart and solving it needs."""
 _SMALL_SIZES = 2 ** np.arange(1, LARGEST_SMALL.bit_length())
 
 
@@ -38,7 +41,9 @@ class _Level(NamedTuple):
 class Flow:
     """A transition matrix taken apart. Stored zeros and repeated entries are not allowed."""
 
-    def __init__(self, matrix: sparse.csr_array) -> None:
+    def __init__(self, workspace: Workspace, matrix: sparse.csr_array) -> None:
+        self._workspace = workspace
+        workspace.hold(self, BYTES_PER_EDGE * matrix.nnz + BYTES_PER_STATE * len(matrix.indptr))
         self._size = size = len(matrix.indptr) - 1
         _, self.component = connected_components(matrix, connection="strong")
         self.component_sizes = np.bincount(self.component)
@@ -149,7 +154,9 @@ class Flow:
         buckets = np.searchsorted(_SMALL_SIZES, sizes)
         for large in np.flatnonzero(buckets == len(_SMALL_SIZES)):
             own = states[firsts[large] :][: sizes[large]]
-            solver = LargeComponent(own, inside(own, len(own)), onward[own] / self.leaving[own])
+            solver = LargeComponent(
+                self._workspace, own, inside(own, len(own)), onward[own] / self.leaving[own]
+            )
             self._levels[levels[large]].solvers.append(solver)
         for bucket, width in enumerate(_SMALL_SIZES.tolist()):
             (chosen,) = (buckets == bucket).nonzero()

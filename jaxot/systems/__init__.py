@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from functools import partial
 
-from jaxot.grammar.system import System
+from jaxot.model.system import System
 from jaxot.systems.nasal import nasal_system
 from jaxot.systems.stress import stress_system
 
@@ -22,8 +22,6 @@ BUILT_IN: dict[str, Callable[[], System]] = {
 def built_in(name: str) -> System | None:
     """`stress:2-4+5-6` has all words of 2 to 4 syllables, and the all-light ones of 5 and 6."""
     if match := _STRESS.fullmatch(name):
-        first, last, first_light, last_light = (int(digit or 0) for digit in match.groups())
-        return stress_system(
-            range(first, last + 1), range(first_light, last_light + bool(match[3]))
-        )
+        light = range(int(match[3]), int(match[4]) + 1) if match[3] else ()
+        return stress_system(range(int(match[1]), int(match[2]) + 1), light)
     return BUILT_IN[name]() if name in BUILT_IN else None

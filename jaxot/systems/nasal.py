@@ -3,7 +3,7 @@
 import itertools
 from typing import NamedTuple
 
-from jaxot.grammar.system import System
+from jaxot.model.system import System
 
 ORAL, NASAL = "æ", "æ\u0303"
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from jaxot.base.errors import TooLargeError
-from jaxot.grammar.system import System
+from jaxot.model.system import System
 
 MAX_MIXED, MAX_LIGHT = 7, 10
 

@@ -1,1 +1,0 @@
-"""Every initial state at once, and searches among them."""

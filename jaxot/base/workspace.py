@@ -1,0 +1,93 @@
+"""What one job works with: a device, a share of the memory, and a way to be stopped."""
+
+import threading
+import weakref
+from concurrent.futures import CancelledError
+from typing import NamedTuple
+
+from jaxot.base import progress
+from jaxot.base.device import Device
+from jaxot.base.errors import OverBudgetError, TooLargeError
+from jaxot.base.text import memory_size
+
+MAX_ITEMS = 1 << 30
+"""States and table entries are numbered in 32 bits."""
+
+
+class Memory(NamedTuple):
+    """Bytes. A CPU's arrays count as the host's."""
+
+    host: int
+    device: int
+
+
+class Workspace:
+    """Tables report their size here. It only raises `OverBudgetError`: `run` decides what follows.
+
+    Without a device, only the host's tables can be built.
+    """
+
+    def __init__(
+        self, budget: Memory, device: Device | None = None, stop: threading.Event | None = None
+    ) -> None:
+        self.budget, self._device, self._stop = budget, device, stop
+        self._held = weakref.WeakKeyDictionary[object, Memory]()
+
+    @property
+    def has_device(self) -> bool:
+        return self._device is not None
+
+    @property
+    def device(self) -> Device:
+        assert self._device is not None
+        return self._device
+
+    @property
+    def spare(self) -> Memory:
+        held = list(self._held.values())
+        host, device = sum(each.host for each in held), sum(each.device for each in held)
+        return Memory(self.budget.host - host, self.budget.device - device)
+
+    def hold(self, owner: object, on_host: int = 0, on_device: int = 0) -> None:
+        """Count so many bytes for `owner`, in place of its last figure, for as long as it lives."""
+        wanted, before = self._memory(on_host, on_device), self._held.get(owner, Memory(0, 0))
+        self.require(wanted.host - before.host, wanted.device - before.device)
+        self._held[owner] = wanted
+
+    def require(self, on_host: int = 0, on_device: int = 0) -> None:
+        """Check that so many more bytes can be had for a moment."""
+        self.pause()
+        wanted, spare = self._memory(on_host, on_device), self.spare
+        if wanted.host > max(0, spare.host):
+            raise OverBudgetError(
+                f"This does not fit the memory budget of {memory_size(self.budget.host)}. "
+                "Raise --max-memory."
+            )
+        if wanted.device > max(0, spare.device):
+            raise OverBudgetError(
+                f"This does not fit in {memory_size(self.budget.device)} of the GPU's memory. "
+                "Raise --max-memory if the card has more, or use --device cpu."
+            )
+
+    def capacity(self, needed: int, item_bytes: int, least: int | None = None) -> int:
+        """A length for a device array that must grow. Near the budget, less is wasted."""
+        if needed > MAX_ITEMS:
+            raise TooLargeError(
+                f"A table would need over {MAX_ITEMS:,} entries, the most it can have."
+            )
+        spare = self.spare.host if self.device.shares_host_memory else self.spare.device
+        roomy = self.device.capacity(needed, least)
+        is_cheap = roomy <= self.device.page or roomy * item_bytes <= spare // 8
+        return roomy if is_cheap else 1 << (needed - 1).bit_length()
+
+    def pause(self, doing: str | None = None) -> None:
+        """Long loops call this, to say what they do and to end promptly if they are to stop."""
+        if self._stop and self._stop.is_set():
+            raise CancelledError
+        if doing:
+            progress.detail(doing)
+
+    def _memory(self, on_host: int, on_device: int) -> Memory:
+        if self._device is None or self._device.shares_host_memory:
+            return Memory(on_host + on_device, 0)
+        return Memory(on_host, on_device)

@@ -1,0 +1,25 @@
+from typing import Annotated
+
+from typer import Option
+
+import jaxot
+from jaxot.cli import options as opt
+from jaxot.cli.running import Output
+
+
+def rank(
+    source: opt.Source,
+    targets: opt.Targets,
+    machine: opt.Machine,
+    method: Annotated[
+        str, Option(metavar="NAME", help="rcd, bcd, lfcd, mrcd or biased-mrcd.")
+    ] = "rcd",
+    max_hypotheses: Annotated[int, Option(metavar="N", help="MRCD stops beyond so many.")] = 10_000,
+) -> Output:
+    """Rank the constraints from all the data at once."""
+    target = targets.only(source, "rank") if targets.target or targets.targets else "data"
+    return Output.of(
+        jaxot.rank(
+            source.loaded, method, target, max_hypotheses=max_hypotheses, **machine.settings()
+        )
+    )

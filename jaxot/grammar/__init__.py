@@ -1,1 +1,0 @@
-"""Optimality Theory: systems, hierarchies, evaluation, typology and success."""

@@ -1,0 +1,1 @@
+"""Pure functions of one state: evaluation, demotion, the step and judging."""

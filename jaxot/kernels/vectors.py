@@ -1,0 +1,64 @@
+"""Short vectors inside vmapped kernels, and packing them into words.
+
+On a CPU, XLA vectorises across states only if the loop over a state's few constraints is written
+out. `each` and `fold` do that for short vectors, which makes a step four times as fast.
+"""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import jax.numpy as jnp
+import numpy as np
+from jax import lax
+from jaxtyping import Array, UInt32, UInt64
+
+_SHORT = 16
+
+
+def each(function: Callable[..., Any], *vectors: Array | np.ndarray) -> Array:
+    """`function(*vectors)`, for a function that works element by element."""
+    if len(vectors[0]) > _SHORT:
+        return function(*vectors)
+    return jnp.stack(list(map(function, *map(_elements, vectors))))
+
+
+def fold(operation: jnp.ufunc, vector: Array) -> Array:
+    """`operation.reduce(vector)`"""
+    if len(vector) > _SHORT:
+        return operation.reduce(vector)
+    return functools.reduce(operation, _elements(vector))
+
+
+def fields(words: UInt32[Array, " word"], count: int, bits: int) -> UInt32[Array, " field"]:
+    """The first `count` fields of so many bits, from the low end of the first word."""
+    word, shift = np.divmod(bits * np.arange(count, dtype=np.uint32), np.uint32(32))
+    return each(lambda word, shift: words[word] >> shift & (1 << bits) - 1, word, shift)
+
+
+def packed(values: Array, bits: int) -> UInt32[Array, " word"]:
+    """The opposite of `fields`."""
+    shifts, per_word = bits * np.arange(len(values), dtype=np.uint32) % 32, 32 // bits
+    shifted = each(lambda value, shift: value.astype(jnp.uint32) << shift, values, shifts)
+    if len(values) > _SHORT:
+        return jnp.bitwise_or.reduce(shifted.reshape(-1, per_word), axis=1)
+    starts = range(0, len(values), per_word)
+    return jnp.stack([fold(jnp.bitwise_or, shifted[start : start + per_word]) for start in starts])
+
+
+def halves(words: UInt64[Array, " word"]) -> UInt32[Array, " half"]:
+    """Tables hold 64-bit words, but 32-bit arithmetic is twice as fast. The low half is first."""
+    parts = [part for word in _elements(words) for part in (word, word >> 32)]
+    return jnp.stack([part.astype(jnp.uint32) for part in parts])
+
+
+def joined(parts: UInt32[Array, " half"]) -> UInt64[Array, " word"]:
+    """The opposite of `halves`. A missing last half is 0."""
+    wide = [part.astype(jnp.uint64) for part in _elements(parts)] + [jnp.uint64(0)]
+    return jnp.stack([wide[k] | wide[k + 1] << 32 for k in range(0, len(parts), 2)])
+
+
+def _elements(vector: Array | np.ndarray) -> list[Any]:
+    if isinstance(vector, np.ndarray):
+        return list(vector)
+    return [lax.index_in_dim(vector, k, keepdims=False) for k in range(len(vector))]

@@ -1,0 +1,1 @@
+"""Systems, hierarchies, targets and initial sets: immutable values, without JAX."""

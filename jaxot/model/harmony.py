@@ -1,0 +1,36 @@
+"""Comparing candidates by their marks, whatever the ranking."""
+
+import itertools
+from collections.abc import Sequence
+
+import numpy as np
+
+from jaxot.model.ranks import pack
+
+Rows = int | Sequence[int] | np.ndarray
+
+
+def preference(marks: np.ndarray, positives: Rows, negatives: Rows) -> np.ndarray:
+    """[pair, constraint]: 1 where the positive row has fewer marks, -1 where the negative has."""
+    return np.sign(marks.take(negatives, axis=0) - marks.take(positives, axis=0)).astype(np.int8)
+
+
+def unbounded(marks: np.ndarray, groups: Sequence[Sequence[int]]) -> tuple[np.ndarray, np.ndarray]:
+    """Each group's rows that no single rival bounds, joined and in order, and how many each has.
+
+    Only they can win or tie. Collective bounding is not used: under pooling, a collectively
+    bounded candidate can win.
+    """
+    rows = np.fromiter(itertools.chain.from_iterable(groups), np.int64)
+    group = np.arange(len(groups)).repeat([len(each) for each in groups])
+    own = marks.take(rows, axis=0)
+    totals = own.sum(axis=1, dtype=np.int64)
+    kept, waiting = np.zeros(len(rows), bool), np.lexsort((totals, group))
+    while len(waiting):
+        # A rival that bounds has fewer marks in all, so each group's first waiting row is safe.
+        is_leader = np.diff(group.take(waiting), prepend=-1) != 0
+        leaders = waiting[is_leader].take(is_leader.cumsum() - 1)
+        no_better = ~pack(own.take(waiting, axis=0) < own.take(leaders, axis=0)).any(axis=1)
+        kept[waiting[no_better & (totals.take(waiting) == totals.take(leaders))]] = True
+        waiting = waiting[~no_better]
+    return rows[kept], np.bincount(group[kept], minlength=len(groups))

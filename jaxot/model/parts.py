@@ -1,0 +1,94 @@
+"""What a system is made of, and the limits on it."""
+
+import enum
+import math
+import numbers
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from jaxot.base.errors import JaxotError, TooLargeError
+from jaxot.model.hierarchy import clean_name
+
+MAX_CONSTRAINTS = 150
+"""One ranking's share of them all, 1/n!, must stay far above the smallest 64-bit float."""
+MAX_MARKS = 10_000_000
+"""A stratum's pooled marks must fit 32 bits."""
+MAX_CANDIDATES = 2_000_000
+
+
+class Evidence(enum.Enum):
+    """What a target tells of each word."""
+
+    PAIRS = "(input, candidate) pairs"
+    INPUT_AND_OVERT = "(input, overt form) pairs"
+    OVERT = "overt forms"
+
+
+class Candidate(NamedTuple):
+    """One row of a tableau. `overt` is what a listener hears, the label by default."""
+
+    label: str
+    marks: Sequence[int]
+    overt: str | None = None
+    frequency: float = 0
+
+
+class Tableau(NamedTuple):
+    """An input and its candidates. An input of weight 0 is never spoken, but can be a parse."""
+
+    input: str
+    candidates: Sequence[Candidate]
+    weight: float = 1
+
+
+def check_constraints(names: Sequence[str], full_names: Sequence[str]) -> dict[str, int]:
+    """The position of each name, once they are known to be distinct."""
+    if len(names) > MAX_CONSTRAINTS:
+        raise TooLargeError(f"{len(names)} constraints are over the limit of {MAX_CONSTRAINTS}.")
+    if not names or not all(names):
+        raise JaxotError("A system needs at least one constraint, and each needs a name.")
+    positions: dict[str, int] = {}
+    for position, pair in enumerate(zip(names, full_names, strict=True)):
+        for name in map(clean_name, pair):
+            if positions.setdefault(name, position) != position:
+                raise JaxotError(f'Two constraints are named "{name}".')
+    return positions
+
+
+def check_tableaux(tableaux: tuple[Tableau, ...]) -> None:
+    for tableau in tableaux:
+        if not tableau.candidates:
+            raise JaxotError(f"The input /{tableau.input}/ has no candidates.")
+        if not (math.isfinite(tableau.weight) and tableau.weight >= 0):
+            raise JaxotError(
+                f"The input /{tableau.input}/ has the weight {tableau.weight}; use 0 or more."
+            )
+    if not any(tableau.weight for tableau in tableaux):
+        raise JaxotError("A system needs at least one input with a weight above 0.")
+    if (count := sum(len(tableau.candidates) for tableau in tableaux)) > MAX_CANDIDATES:
+        raise TooLargeError(f"{count:,} candidates are over the limit of {MAX_CANDIDATES:,}.")
+
+
+def checked_marks(tableaux: Sequence[Tableau], constraints: Sequence[str]) -> np.ndarray:
+    """[row, constraint], once every candidate's marks and frequency are known to be allowed."""
+    rows = [(tableau.input, row) for tableau in tableaux for row in tableau.candidates]
+
+    def fault(base: str, row: Candidate, what: str) -> JaxotError:
+        return JaxotError(f"Candidate [{row.label}] of /{base}/ has {what}.")
+
+    for base, row in rows:
+        if len(row.marks) != len(constraints):
+            raise fault(base, row, f"{len(row.marks)} marks for {len(constraints)} constraints")
+        if not 0 <= row.frequency < math.inf:
+            raise fault(base, row, f"the frequency {row.frequency}")
+    marks = np.array([row.marks for _, row in rows])
+    if marks.dtype.kind not in "biu" or marks.min() < 0 or marks.max() > MAX_MARKS:
+        for base, row in rows:
+            for name, mark in zip(constraints, row.marks, strict=True):
+                is_number = isinstance(mark, numbers.Real | np.bool_)
+                if not (is_number and 0 <= mark <= MAX_MARKS and mark == int(mark)):
+                    advice = f"Marks are whole numbers from 0 to {MAX_MARKS:,}"
+                    raise fault(base, row, f"{mark!r} under {name}. {advice}")
+    return marks.astype(np.int32)

@@ -1,0 +1,160 @@
+"""An atlas and its searches as tables, exports and plots."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from jaxot.base.text import counted, listed, shortened
+from jaxot.present.parts.blocks import Block, Paragraph
+from jaxot.present.parts.export import Tidy, flat
+from jaxot.present.parts.table import Table
+
+if TYPE_CHECKING:
+    import xarray
+
+    from jaxot.present.parts.figures import Picture
+    from jaxot.questions.atlases.atlas import Atlas
+    from jaxot.questions.atlases.findings import Best, Cover, Dominations, SetScores
+
+_FIELDS = ("target", "mean", "best", "learnable_from", "tokens_to_halt")
+
+
+def overview(atlas: Atlas, leaders: Best) -> list[Block]:
+    options = atlas.options
+    when = "in the limit" if options["steps"] is None else f"after {options['steps']:,} tokens"
+    title = (
+        f"{atlas.system.name}: {options['criterion']} success {when} for {options['learner']}, "
+        f"judged {options['judge']}. Hierarchies: {len(atlas.hierarchies):,}. Targets: "
+        f"{len(atlas.targets):,}. Learnable means at least {options['threshold']}, and every "
+        f"probability is within {atlas.error:.1e} of the truth."
+    )
+    tried = "Every legal hierarchy was tried as the initial state."
+    if not atlas.complete:
+        count = counted(len(atlas.hierarchies), "initial state")
+        tried = (
+            f"Only {shortened(options['initial'])} was tried: {count}. All below is about those."
+        )
+    header = ["target", "mean success", "best", "learnable from", "mean tokens to halt"]
+    shown = 5 if options["tokens_to_halt"] else 4
+    rows = [row[:shown] for row in _target_rows(atlas)]
+    counts = [[k, count] for k, count in enumerate(atlas.histogram.tolist()) if count]
+    return [
+        Paragraph(title),
+        Paragraph(" ".join([*atlas.setting, tried])),
+        Table("Targets", header[:shown], rows, _unlearned(atlas.unlearnable, atlas.complete)),
+        Table("Histogram", ["learnable targets", "hierarchies"], counts),
+        *leaders.blocks(),
+        *(atlas.sets.blocks() if atlas.sets else ()),
+    ]
+
+
+def best(found: Best) -> Table:
+    header = ["learnable", "mean success", "initial state"]
+    rows = [[start.learnable, start.mean, str(start.hierarchy)] for start in found.starts]
+    title = "Best initial states"
+    if found.attested:
+        title += f" for {listed(found.attested)} and as few others as possible"
+        header = ["attested", *header]
+        rows = [[count, *row] for count, row in zip(found.learned, rows, strict=True)]
+    return Table(title, header, rows, f"Hierarchies with the first row's counts: {found.tied:,}.")
+
+
+def cover(found: Cover) -> Table:
+    rows = [[len(names), str(hierarchy)] for hierarchy, names in found.starts.items()]
+    among = "" if found.complete else " of those tried"
+    note = f"No smaller set{among} does." if found.proven_smallest else "A smaller set may exist."
+    title = f"Initial states that together learn all that any{among} does"
+    note = f"{note} {_unlearned(found.uncovered, found.complete)}".strip()
+    return Table(title, ["learnable", "initial state"], rows, note)
+
+
+def dominations(found: Dominations) -> Table:
+    rows = [
+        [text, effect, "yes" if agreed else ""] for text, effect, agreed in found.strongest()[:8]
+    ]
+    shared = (
+        f"Every best state has: {'; '.join(found.shared)}."
+        if found.shared
+        else "The best states share none."
+    )
+    note = f"The effect is the mean probability of success, less that with the pair reversed.\n{shared}"
+    return Table("Dominations that matter", ["domination", "effect", "in all best"], rows, note)
+
+
+def sets(scores: SetScores, title: str) -> Table:
+    columns = scores.learnable.tolist(), scores.success.mean(axis=1).tolist(), scores.sets
+    return Table(title, ["learnable", "mean success", "set"], list(zip(*columns, strict=True)))
+
+
+def as_dict(atlas: Atlas, leaders: Best) -> dict[str, Any]:
+    fields = {
+        **atlas.system.provenance(atlas.options),
+        "setting": dict(zip(("learner", "tokens"), atlas.setting, strict=False)),
+        "hierarchies": len(atlas.hierarchies),
+        "complete": atlas.complete,
+        "targets": len(atlas.targets),
+        "criterion": atlas.options["criterion"],
+        "error": atlas.error,
+        "histogram": atlas.histogram.tolist(),
+        **leaders.to_dict(),
+        "unlearnable": atlas.unlearnable,
+        "by_target": [dict(zip(_FIELDS, row, strict=True)) for row in _target_rows(atlas)],
+    }
+    if atlas.sets:
+        fields["sets"] = atlas.sets.to_dict()
+    return fields
+
+
+def tidy(atlas: Atlas) -> Tidy:
+    return Tidy(_FIELDS, _target_rows(atlas), atlas.system.provenance(atlas.options))
+
+
+def as_xarray(atlas: Atlas) -> xarray.Dataset:
+    import xarray
+
+    kept = {name: getattr(atlas, name) for name in ("success", "tokens_to_halt")}
+    data: dict[str, Any] = {
+        "ranks": (("hierarchy", "constraint"), atlas.hierarchies.ranks),
+        "learnable": ("hierarchy", atlas.learnable),
+        **{name: (("target", "hierarchy"), v) for name, v in kept.items() if v is not None},
+    }
+    coordinates = {"target": list(atlas.targets), "constraint": list(atlas.system.constraints)}
+    return xarray.Dataset(data, coordinates, flat(atlas.system.provenance(atlas.options)))
+
+
+def histogram(atlas: Atlas) -> Picture:
+    from jaxot.present.parts import charts
+
+    x = f"Learnable targets, of {len(atlas.targets):,} ({atlas.options['criterion']})"
+    title = f"{atlas.system.name}: {atlas.options['learner']}"
+    return charts.histogram(atlas.histogram.tolist(), x, "Initial states", title)
+
+
+def effects(found: Dominations) -> Picture:
+    from jaxot.present.parts.charts import heat_map
+
+    legend = "Gain in mean success from row ≫ column"
+    return heat_map(found.effects, found.constraints, found.constraints, legend, signed=True)
+
+
+def sets_map(scores: SetScores) -> Picture:
+    from jaxot.present.parts.charts import heat_map
+
+    order = np.argsort(-scores.success.mean(axis=0), kind="stable")
+    names = [scores.targets[t] for t in order]
+    return heat_map(scores.success[:, order], scores.sets, names, "Probability of success")
+
+
+def _unlearned(names: tuple[str, ...], complete: bool) -> str:
+    if not names:
+        return ""
+    if complete:
+        return f"No initial state learns {listed(names, 'or')}."
+    return f"None of the initial states tried learns {listed(names, 'or')}. Others may."
+
+
+def _target_rows(atlas: Atlas) -> list[list[Any]]:
+    rows = zip(atlas.targets, atlas.by_target.tolist(), strict=True)
+    return [[name, *own, None if np.isnan(tokens) else tokens] for name, (*own, tokens) in rows]

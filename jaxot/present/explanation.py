@@ -1,0 +1,115 @@
+"""The story that an explanation tells."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from jaxot.base.text import listed, probability, shortened, surface_form
+from jaxot.present.parts.blocks import Block, Heading, Paragraph
+from jaxot.present.parts.table import Table
+
+if TYPE_CHECKING:
+    from jaxot.questions.explaining.explanation import Explanation, Failure
+
+
+def blocks(explanation: Explanation) -> list[Block]:
+    chain, hazards = explanation.chain, explanation.hazards
+    # Where no ranking fits, the conflict is the cause and the failures only its symptoms.
+    found: list[Block] = [
+        Heading(f"Learning {chain.target.name} in {chain.system.name}"),
+        *(Paragraph(hazard.message) for hazard in hazards if hazard.kind == "inconsistent"),
+        _overview(explanation),
+        Paragraph(" ".join(explanation.setting)),
+        _dominations(explanation) if explanation.failures else Paragraph("No learner fails."),
+    ]
+    for number, failure in enumerate(explanation.failures, 1):
+        found += _failure(failure, number)
+    if others := [Paragraph(hazard.message) for hazard in hazards if hazard.kind != "inconsistent"]:
+        found += [Heading("Hazards", 3), *others]
+    return found
+
+
+def _overview(explanation: Explanation) -> Paragraph:
+    chain, options = explanation.chain, explanation.options
+    success = "is out of reach, so the needs below conflict"
+    if explanation.success is not None:
+        success = f"has probability {probability(explanation.success, explanation.error)}"
+    return Paragraph(
+        f"From {shortened(options['initial'])}, {options['learner']} reaches "
+        f"{len(chain.states):,} hierarchies. Sinks: {len(chain.sinks):,}. Closed cycles: "
+        f"{len(chain.cycles):,}. It halts with probability "
+        f"{probability(explanation.halting, explanation.error)}. In the limit, "
+        f"{options['criterion']} success (judged {options['judge']}) {success}."
+    )
+
+
+def _dominations(explanation: Explanation) -> Table:
+    rows = [
+        [
+            number,
+            each.domination,
+            *map(_amount, (each.probability, each.cycling, each.lacking)),
+            each.states,
+        ]
+        for number, each in enumerate(explanation.failures, 1)
+    ]
+    header = ["", "needed", "probability", "and cycles", "fail without it", "states"]
+    note = (
+        "A learner who lacks several is counted under the first. The column `fail without it` "
+        "counts it under each."
+    )
+    if explanation.other_failures:
+        note += f" Further failures add up to {_amount(explanation.other_failures)}."
+    return Table("Dominations that learners needed and did not get", header, rows, note)
+
+
+def _failure(failure: Failure, number: int) -> list[Block]:
+    title = (
+        f"without {failure.domination}"
+        if failure.domination
+        else "no single domination is to blame"
+    )
+    found: list[Block] = [
+        Heading(f"Failure {number} ({_amount(failure.probability)}): {title}", 3),
+        Paragraph(
+            f"The likeliest path into it has probability {_amount(failure.path_probability)}, "
+            f"leaving out tokens that change nothing. It starts at {failure.start}."
+        ),
+    ]
+    for step, move in enumerate(failure.path, 1):
+        found += [
+            Paragraph(
+                f"{step}. The learner hears {surface_form(move.token)} and takes it for "
+                f"{move.parse}, but would say {surface_form(move.produced)}."
+            ),
+            move.tableau,
+            Paragraph(f"It demotes {listed(move.demoted)}, giving {move.after}."),
+        ]
+    found.append(_ending(failure))
+    if failure.tableau:
+        found += [Paragraph("So its final grammar can go wrong:"), failure.tableau]
+    return [*found, _faults(failure)]
+
+
+def _ending(failure: Failure) -> Paragraph:
+    ending = "No token changes this hierarchy, so the learner halts."
+    if failure.cycle_size:
+        ending = f"This is one of {failure.cycle_size:,} hierarchies that it cycles among for ever."
+    if failure.domination:
+        ending += f" It needs {failure.domination}, which it does not have."
+    if failure.never_demoted:
+        ending += f" That would take a demotion of {failure.never_demoted}, which never happens."
+    return Paragraph(ending)
+
+
+def _faults(failure: Failure) -> Paragraph:
+    kinds = {"overgenerates": failure.overgenerated, "undergenerates": failure.undergenerated}
+    faults = [
+        f"{verb} {listed(map(surface_form, forms))}" for verb, forms in kinds.items() if forms
+    ]
+    outcome = ", and ".join(faults) or "has the right overt forms, but from the wrong sources"
+    return Paragraph(f"That grammar {outcome}.")
+
+
+def _amount(value: float) -> str:
+    return f"{value:.1e}" if 0 < value < 1e-4 else f"{value:.4f}"

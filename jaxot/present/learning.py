@@ -1,0 +1,173 @@
+"""The results of `learn` as tables, exports and a plot."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from jaxot.base.errors import JaxotError
+from jaxot.base.text import probability, shortened
+from jaxot.model.criteria import CRITERIA
+from jaxot.present import remarks
+from jaxot.present.parts.blocks import Block
+from jaxot.present.parts.export import Tidy, flat
+from jaxot.present.parts.table import Table
+
+if TYPE_CHECKING:
+    import xarray
+
+    from jaxot.present.parts.figures import Picture
+    from jaxot.questions.learning.per_initial import PerInitial
+    from jaxot.questions.learning.results import Result, Results
+
+_MEASURES = ("states", "sinks", "halting", "cycling", "tokens_to_halt")
+
+
+def one_result(result: Result) -> list[Block]:
+    return _summary(f"{result.target.name}: success in the limit", [result], None, [])
+
+
+def all_results(results: Results) -> list[Block]:
+    options = results.options
+    title = (
+        f"{results.system.name}: success in the limit for {options['learner']} from "
+        f"{shortened(options['initial'])}, judged {options['judge']}"
+    )
+    notes = [_learnable(results), results.shortfall(), *results.setting]
+    details = [per_initial(result.per_initial) for result in results if result.per_initial]
+    return [*_summary(title, results.results, results.request.asked_criteria, notes), *details]
+
+
+def per_initial(details: PerInitial) -> Table:
+    columns = [details.halting, *details.limit.values()]
+    rows = [
+        [str(hierarchy), *(probability(column[i], details.error) for column in columns)]
+        for i, hierarchy in enumerate(details.hierarchies)
+    ]
+    header = ["initial state", "halting", *details.limit]
+    return Table(f"{details.target}: the limit from each initial state", header, rows)
+
+
+def tidy(results: Results) -> Tidy:
+    header = ["target", "initial_state", "measure", "criterion", "tokens", "value", "error"]
+    rows = itertools.chain.from_iterable(map(_tidy_rows, results))
+    return Tidy(header, rows, results.system.provenance(results.options))
+
+
+def as_xarray(results: Results) -> xarray.Dataset:
+    import xarray
+
+    criteria, tokens = results.criteria, np.arange(results.options["steps"] + 1)
+
+    def by_criterion(parts: Sequence[Any], name: str, *shape: int) -> np.ndarray:
+        missing = np.full(shape, np.nan)
+        values = [[getattr(part, name).get(c, missing) for c in criteria] for part in parts]
+        return np.reshape(values, (len(results), len(criteria), *shape))
+
+    axes, coordinates = ("target", "criterion"), {"criterion": criteria, "tokens": tokens}
+    data: dict[str, Any] = {
+        "curve": ((*axes, "tokens"), by_criterion(results.results, "curve", len(tokens))),
+        "exact": ("target", [result.exact for result in results]),
+    }
+    for name in (*_MEASURES, "error"):
+        data[name] = "target", np.array([getattr(result, name) for result in results], float)
+    details = [result.per_initial for result in results if result.per_initial]
+    for name in ("limit", "halted"):
+        data[name] = axes, by_criterion(results.results, name)
+        if details:
+            values = by_criterion(details, name, len(details[0].weights))
+            data[f"{name}_per_initial"] = (*axes, "initial"), values
+    if details:
+        coordinates["initial"] = list(map(str, details[0].hierarchies))
+    coordinates["target"] = [result.target.name for result in results]
+    return xarray.Dataset(data, coordinates, flat(results.system.provenance(results.options)))
+
+
+def plot(results: Results, criteria: Sequence[str], title: str | None) -> Picture:
+    from jaxot.present.parts.figures import plot_curves, stand_out
+
+    groups, bands = {}, {}
+    for name in criteria:
+        heading, judged = f"{name.capitalize()} success", [r for r in results if name in r.curve]
+        if judged:
+            groups[heading] = {r.target.name: r.curve[name] for r in judged}
+            bands[heading] = {
+                r.target.name: (r.curve[name] - r.error, r.curve[name] + r.error)
+                for r in judged
+                if not r.exact
+            }
+    if not groups:
+        raise JaxotError(f"No target can be judged by {' or '.join(criteria)}: no curve to draw.")
+    names = stand_out([result.target.name for result in results], results.system.languages)
+    if title is None:
+        initial = shortened(results.options["initial"])
+        title = f"{results.system.name}: {results.options['learner']} from {initial}"
+    return plot_curves(groups, names, title, bands)
+
+
+def _learnable(results: Results) -> str:
+    counts = []
+    for name in results.criteria:
+        certain, possible = len(results.learnable(name)), len(results.perhaps_learnable(name))
+        count = f"{certain} to {possible}" if possible > certain else str(certain)
+        counts.append(f"{name} {count} of {sum(name in result.limit for result in results)}")
+    threshold = results.options["threshold"]
+    return f"Learnable (limit at least {threshold}): {', '.join(counts)}." if counts else ""
+
+
+def _summary(
+    title: str, results: Sequence[Result], asked: Sequence[str] | None, notes: list[str]
+) -> list[Block]:
+    criteria = [name for name in CRITERIA if any(name in result.limit for result in results)]
+    rows = [_row(result, criteria) for result in results]
+    notes = [*notes, *remarks.unavailable([result.unavailable for result in results], asked)]
+    if any(result.conflict and not result.limit for result in results):
+        notes.append("`sample` says how well learners match the frequencies of such data.")
+    if not all(result.exact for result in results):
+        notes.append("Intervals certainly hold the truth; only likely states were followed.")
+    worst = max(result.error for result in results)
+    notes.append(f"Every probability is within {worst:.1e} of the truth.")
+    header = ["target", "states", "sinks", "halting", "tokens to halt", *criteria]
+    conflicts = {result.target.name: result.conflict for result in results}
+    judged = {result.target.name: bool(result.limit) for result in results}
+    table = Table(title, header, rows, "\n".join(filter(None, notes)))
+    return [*remarks.conflicts(conflicts, judged), table]
+
+
+def _row(result: Result, criteria: Sequence[str]) -> list[object]:
+    def shown(value: float | None) -> str | None:
+        return None if value is None else probability(value, result.error, result.exact)
+
+    counts = [count if result.exact else f"{count:,}+" for count in (result.states, result.sinks)]
+    tokens = None if result.tokens_to_halt is None else f"{result.tokens_to_halt:,.1f}"
+    scores = [shown(result.limit.get(name)) for name in criteria]
+    return [result.target.name, *counts, shown(result.halting), tokens, *scores]
+
+
+def _tidy_rows(result: Result) -> Iterator[list[Any]]:
+    name, details = result.target.name, result.per_initial
+    for measure in _MEASURES:
+        is_partial = measure in ("states", "sinks") and not result.exact
+        error = result.error if measure in ("halting", "cycling") else None
+        label = f"{measure}_followed" if is_partial else measure
+        yield [name, None, label, None, None, getattr(result, measure), error]
+    for measure, criterion in itertools.product(("limit", "halted"), result.limit):
+        yield [
+            name,
+            None,
+            measure,
+            criterion,
+            None,
+            getattr(result, measure)[criterion],
+            result.error,
+        ]
+        if details:
+            values = getattr(details, measure)[criterion].tolist()
+            for state, value in zip(details.hierarchies, values, strict=True):
+                yield [name, str(state), measure, criterion, None, value, details.error]
+    for criterion, curve in result.curve.items():
+        for tokens, value in enumerate(curve.tolist()):
+            yield [name, None, "curve", criterion, tokens, value, result.error]

@@ -1,0 +1,94 @@
+"""Heat maps and bar charts."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+import matplotlib
+import numpy as np
+from matplotlib.ticker import MaxNLocator
+
+from jaxot.base.text import shortened
+from jaxot.present.parts.figures import COLOURS, Picture, panels, style
+
+_MAX_LABELS = 80
+
+
+def heat_map(
+    values: np.ndarray,
+    rows: Sequence[str],
+    columns: Sequence[str],
+    legend: str,
+    *,
+    signed: bool = False,
+) -> Picture:
+    """Values from 0 to 1, or around 0 if `signed`. NaN is grey."""
+    cell = 0.45 if len(columns) <= 14 else 0.15
+    rows, columns = (
+        [shortened(name, 50) for name in rows],
+        [shortened(name, 24) for name in columns],
+    )
+    margins = 0.075 * max(map(len, rows)) + 1.3, 0.075 * max(map(len, columns)) + 0.4
+    size = (
+        cell * min(len(columns), _MAX_LABELS),
+        max(2.6, max(cell, 0.2) * min(len(rows), _MAX_LABELS)),
+    )
+    top = max(1e-9, np.abs(np.nan_to_num(values)).max()) if signed else 1
+    with style():
+        figure = Picture(figsize=tuple(np.add(size, margins)), layout="constrained")
+        axes = figure.subplots()
+        colours = matplotlib.colormaps["RdBu" if signed else "viridis"].with_extremes(bad="0.85")
+        image = axes.imshow(
+            values,
+            cmap=colours,
+            vmin=-top if signed else 0,
+            vmax=top,
+            aspect="auto",
+            interpolation="none",
+        )
+        for axis, names, angle in ((axes.xaxis, columns, 90), (axes.yaxis, rows, 0)):
+            every = math.ceil(len(names) / _MAX_LABELS)
+            axis.set_ticks(range(0, len(names), every), names[::every], rotation=angle, size=8)
+        axes.tick_params(length=0)
+        axes.spines[:].set_visible(False)
+        for (row, column), value in (
+            np.ndenumerate(values) if cell > 0.4 and len(rows) <= 40 else ()
+        ):
+            if not np.isnan(value):
+                dark = abs(value) > 0.6 * top if signed else value < 0.6
+                look = {"color": "white" if dark else "black", "size": 7}
+                axes.text(column, row, f"{value:z.2f}", ha="center", va="center", **look)
+        figure.colorbar(image, label=legend, fraction=0.05, pad=0.02)
+    return figure
+
+
+def histogram(counts: Sequence[int], x: str, y: str, title: str) -> Picture:
+    """A logarithmic scale keeps rare values in sight."""
+    with style():
+        figure, (axes,) = panels(1, title)
+        axes.bar(range(len(counts)), counts, width=0.85, color=COLOURS[0], log=True)
+        axes.set(xlabel=x, ylabel=y, ylim=(0.7, None))
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+        axes.yaxis.set_major_formatter("{x:,.0f}")
+        axes.minorticks_off()
+    return figure
+
+
+def plot_bars(
+    groups: Mapping[str, Mapping[str, Sequence[float]]], names: Sequence[str], x: str
+) -> Picture:
+    """One panel for each group, with a bar for each of its series at each of `names`."""
+    with style():
+        figure, axes = panels(len(groups), "", height=1.2 + 0.3 * len(names))
+        figure.set_figwidth(figure.get_figwidth() * 0.75 + 2)
+        for panel, (title, series) in zip(axes, groups.items(), strict=True):
+            for k, (name, values) in enumerate(series.items()):
+                places = np.arange(len(names)) + 0.8 * (k + 0.5) / len(series) - 0.4
+                panel.barh(places, values, 0.8 / len(series), color=COLOURS[k], label=name)
+            for place in np.flatnonzero(np.isnan(list(series.values())).all(axis=0)).tolist():
+                panel.text(0.02, place, "does not apply", va="center", color="grey")
+            panel.set(title=title, xlabel=x, xlim=(0, 1), ylim=(len(names) - 0.5, -0.5))
+        axes[0].set_yticks(range(len(names)), list(map(shortened, names)))
+        figure.legend(
+            *axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=4, frameon=False
+        )
+    return figure

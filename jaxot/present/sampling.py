@@ -1,0 +1,126 @@
+"""The results of `sample` as tables, CSV and a plot."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+from jaxot.base.errors import JaxotError
+from jaxot.base.text import counted, listed, shortened
+from jaxot.model.criteria import CRITERIA
+from jaxot.present import remarks
+from jaxot.present.parts.blocks import Block
+from jaxot.present.parts.export import Tidy
+from jaxot.present.parts.table import Table
+
+if TYPE_CHECKING:
+    from jaxot.present.parts.figures import Picture
+    from jaxot.questions.sampling.samples import Sample, Samples
+
+_RARE = 3
+"""A token that is expected less often than this in a run is missed by many learners."""
+
+
+def one_sample(sample: Sample) -> list[Block]:
+    title = (
+        f"{sample.target.name}: SAMPLED success after {counted(int(sample.tokens[-1]), 'token')}"
+    )
+    return _summary(
+        title,
+        [sample],
+        None,
+        [f"Estimates from {counted(sample.learners, 'learner')}, with 95% intervals."],
+    )
+
+
+def all_samples(samples: Samples) -> list[Block]:
+    options = samples.options
+    title = (
+        f"{samples.system.name}: SAMPLED success after {counted(options['steps'], 'token')} for "
+        f"{options['learner']} from {shortened(options['initial'])}, judged {options['judge']}"
+    )
+    learners = f"{counted(options['learners'], 'learner')} each (seed {options['seed']})"
+    notes = [*samples.setting, f"Estimates from {learners}, with 95% intervals."]
+    return _summary(title, samples.samples, samples.request.asked_criteria, notes)
+
+
+def tidy(samples: Samples) -> Tidy:
+    header = ["target", "criterion", "tokens", "sampled_estimate", "low", "high", "learners"]
+    rows = (row for sample in samples for row in _tidy_rows(sample))
+    return Tidy(header, rows, samples.system.provenance(samples.options))
+
+
+def plot(samples: Samples, criteria: Sequence[str]) -> Picture:
+    from jaxot.present.parts.figures import plot_curves, stand_out
+
+    names = stand_out([each.target.name for each in samples], samples.system.languages)
+    how = "sampled" if samples[0].success_with_noise is None else "sampled, without noise"
+    lines, bands = {}, {}
+    for criterion in criteria:
+        heading = f"{criterion.capitalize()} success ({how})"
+        if curves := {s.target.name: s.curve[criterion] for s in samples if criterion in s.curve}:
+            lines[heading] = {name: curve.estimate for name, curve in curves.items()}
+            bands[heading] = {name: curves[name][1:] for name in names if name in curves}
+    if not lines:
+        raise JaxotError(f"No target can be judged by {' or '.join(criteria)}: no curve to draw.")
+    title = f"{samples.system.name}: {samples.options['learner']}"
+    return plot_curves(lines, names, title, bands, samples[0].tokens)
+
+
+def _summary(
+    title: str, samples: Sequence[Sample], asked: Sequence[str] | None, notes: list[str]
+) -> list[Block]:
+    criteria = [name for name in CRITERIA if any(name in each.curve for each in samples)]
+    has_noise = bool(criteria) and samples[0].success_with_noise is not None
+    matched = max(each.matched_learners for each in samples)
+    header, rows = ["target", *(["judged"] if has_noise else []), *criteria], []
+    for each in samples:
+        name, match = each.target.name, [each.frequency_match] if matched else []
+        if not has_noise:
+            rows.append([name, *map(each.success.get, criteria), *match])
+            continue
+        rows.append(
+            [name, "without noise", *map(each.success.get, criteria), *(None for _ in match)]
+        )
+        rows.append(
+            [name, "with noise", *map((each.success_with_noise or {}).get, criteria), *match]
+        )
+    notes = [
+        *_unsettled(samples),
+        *remarks.unavailable([each.unavailable for each in samples], asked),
+        *notes,
+    ]
+    if has_noise:
+        notes.append(
+            "Without noise, a learner is the order of its values. With it, one evaluation is judged."
+        )
+    if matched:
+        header.append("frequency match")
+        notes.append(
+            f"The frequency match is the mean over the first {counted(matched, 'learner')}."
+        )
+    conflicts = {each.target.name: each.conflict for each in samples}
+    judged = {each.target.name: bool(each.curve) for each in samples}
+    return [*remarks.conflicts(conflicts, judged), Table(title, header, rows, "\n".join(notes))]
+
+
+def _unsettled(samples: Sequence[Sample]) -> Iterator[str]:
+    for trend in ("rising", "falling"):
+        if names := [each.target.name for each in samples if trend in each.trends.values()]:
+            yield f"The curve is still {trend} for {listed(names)}: these are not limits. Give more --steps."
+    tokens = int(samples[0].tokens[-1])
+    if rare := [
+        s.target.name for s in samples if 0 < tokens * s.target.probabilities.min() < _RARE
+    ]:
+        yield f"In so few tokens, many learners never hear the rarest form of {listed(rare)}."
+
+
+def _tidy_rows(sample: Sample) -> Iterator[list[Any]]:
+    name, last = sample.target.name, int(sample.tokens[-1])
+    for criterion, curve in sample.curve.items():
+        for point in zip(sample.tokens.tolist(), *(part.tolist() for part in curve), strict=True):
+            yield [name, criterion, *point, sample.learners]
+    for criterion, estimate in (sample.success_with_noise or {}).items():
+        yield [name, f"{criterion} with noise", last, *estimate, sample.learners]
+    if sample.frequency_match:
+        yield [name, "frequency match", last, *sample.frequency_match, sample.matched_learners]

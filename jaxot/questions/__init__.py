@@ -1,0 +1,1 @@
+"""What users ask. Each question takes a checked request and returns plain results."""

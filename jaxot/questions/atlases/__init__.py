@@ -1,0 +1,1 @@
+"""`atlas`: every initial state at once."""

@@ -1,0 +1,38 @@
+"""What the results of `learn` and of `sample` share."""
+
+from collections.abc import Iterator, Sequence
+from typing import Generic, Protocol, TypeVar
+
+from jaxot.base.errors import unknown
+from jaxot.model.target import Target
+from jaxot.present.parts.export import Exported
+
+
+class _OfTarget(Protocol):
+    @property
+    def target(self) -> Target: ...
+
+
+T = TypeVar("T", bound=_OfTarget)
+
+
+class ByTarget(Exported, Generic[T]):
+    """One entry for each target, by name or by position."""
+
+    @property
+    def _entries(self) -> Sequence[T]:
+        raise NotImplementedError
+
+    def __len__(self) -> int:
+        return len(self._entries)
+
+    def __iter__(self) -> Iterator[T]:
+        return iter(self._entries)
+
+    def __getitem__(self, key: int | str) -> T:
+        if not isinstance(key, str):
+            return self._entries[key]
+        named = {each.target.name: each for each in self}
+        if key not in named:
+            raise unknown("target", key, named)
+        return named[key]

@@ -1,0 +1,1 @@
+"""`explain`: why learners of one target fail."""

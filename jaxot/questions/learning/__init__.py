@@ -1,0 +1,1 @@
+"""`learn`: the exact probability of learning each target."""

@@ -1,0 +1,105 @@
+"""How likely is a learner to acquire each target, and how soon?"""
+
+import dataclasses
+import logging
+from collections.abc import Sequence
+from concurrent.futures import Executor
+
+from jaxot.base.errors import JaxotError
+from jaxot.base.files import PathLike
+from jaxot.learners.learner import Learner, as_learner
+from jaxot.model.initial import Initial
+from jaxot.model.system import System
+from jaxot.model.target import Target
+from jaxot.questions.learning.likeliest import FINEST_TOLERANCE
+from jaxot.questions.learning.results import Result, Results
+from jaxot.questions.learning.saved import SavedResults
+from jaxot.questions.learning.solving import Job
+from jaxot.questions.request import Request, Targets, check_steps, check_threshold
+from jaxot.questions.setting import Setting
+from jaxot.run.batches import Batches
+from jaxot.run.devices import DeviceLike
+
+
+def learn(
+    system: System,
+    learner: str | Learner = "rip-cd",
+    initial: Initial = "monostratal",
+    targets: Targets = None,
+    *,
+    steps: int = 50,
+    judge: str = "refined",
+    criteria: Sequence[str] | None = None,
+    threshold: float = 0.9,
+    per_initial: bool = False,
+    tolerance: float | None = None,
+    max_memory: str | float | None = None,
+    checkpoint: PathLike | None = None,
+    executor: Executor | None = None,
+    distributed: bool = False,
+    device: DeviceLike = "auto",
+) -> Results:
+    """The exact probability of learning each target, after each token and in the limit.
+
+    Args:
+        initial: a named set or a hierarchy; a list of them, which is united; or a dictionary
+            of them with weights.
+        targets: names, rankings, `"data"` or `Target`s. The default is the whole typology.
+        steps: how many tokens the curves run to. The limit does not depend on it.
+        judge: `refined` judges a random refinement of the learner's hierarchy, `pooled` the
+            hierarchy as it stands.
+        criteria: by default, all that apply.
+        threshold: the limit from which a target counts as learnable.
+        per_initial: also keep the results from each initial state.
+        tolerance: follow only enough of the likeliest states to be this close to the truth.
+        max_memory: bytes, or a size such as `"4GB"`. A chain that does not fit gets bounds.
+        checkpoint: a folder that keeps each finished target, from which a later run resumes.
+        executor: where to run the work. The default is a thread for each core.
+        distributed: run it on the cluster of `join_cluster`.
+    """
+    learner, steps = as_learner(learner), check_steps(steps)
+    check_threshold(threshold)
+    if tolerance is not None and not FINEST_TOLERANCE <= tolerance < 0.5:
+        raise JaxotError(
+            f"The tolerance must be from {FINEST_TOLERANCE:g} to below 0.5, not {tolerance}. "
+            "Leave it out for exact results."
+        )
+    request = Request.checked(
+        system,
+        targets,
+        initial,
+        judge=judge,
+        criteria=criteria,
+        device=device,
+        max_memory=max_memory,
+        executor=executor,
+        distributed=distributed,
+    )
+    ranks, weights = request.initial_states
+    setting = Setting.of(learner, request.targets, request.initial, len(ranks))
+    job = Job(learner, ranks, weights, steps, judge, request.criteria, per_initial, tolerance)
+    saved = None if checkpoint is None else SavedResults(checkpoint, system, job)
+    options = {"learner": learner.name, "initial": str(request.initial), "steps": steps}
+    options |= {"judge": judge, "tolerance": tolerance, "threshold": threshold}
+    results = Results(request, options, _collect(request, job, saved), learner, setting)
+    if shortfall := results.shortfall():
+        logging.getLogger("jaxot").warning(shortfall)
+    return results
+
+
+def _collect(request: Request, job: Job, saved: SavedResults | None) -> list[Result]:
+    found = {
+        target: result for target in request.targets if saved and (result := saved.get(target))
+    }
+
+    def keep(target: Target, result: Result) -> None:
+        # A result from another process has a copy of its target.
+        found[target] = dataclasses.replace(result, target=target)
+        # One that ran out of memory is not finished: a later run may have more.
+        if saved and result.reaches(job.tolerance):
+            saved.put(result)
+
+    if missing := [target for target in request.targets if target not in found]:
+        batches = Batches(request.search_resources, request.system, job.solve, keep, job.bound)
+        batches.run(missing, len(job.initial), job.most_together(request.system))
+    return [found[target] for target in request.targets]

@@ -1,0 +1,77 @@
+"""Results for each initial state, rather than averaged over them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from jaxot.markov.limit import LongRun
+from jaxot.model.hierarchy import Hierarchies
+from jaxot.model.target import Target
+from jaxot.present import learning as present
+from jaxot.present.parts.blocks import Block, Displayed
+from jaxot.questions.scores import Scores
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class PerInitial(Displayed):
+    """Each array has one entry for each of `hierarchies`."""
+
+    target: str
+    hierarchies: Hierarchies
+    weights: np.ndarray
+    limit: Scores
+    halted: Scores
+    halting: np.ndarray
+    cycling: np.ndarray
+    tokens_to_halt: np.ndarray
+    error: float
+
+    @classmethod
+    def of(
+        cls,
+        target: str,
+        hierarchies: Hierarchies,
+        weights: np.ndarray,
+        long_run: LongRun,
+        criteria: Sequence[str],
+        unavailable: dict[str, str],
+    ) -> "PerInitial":
+        return cls(
+            target,
+            hierarchies,
+            weights,
+            limit=Scores.of(criteria, long_run.limit, unavailable),
+            halted=Scores.of(criteria, long_run.halted, unavailable),
+            halting=long_run.halting.clip(0, 1),
+            cycling=long_run.cycling.clip(0, 1),
+            tokens_to_halt=long_run.steps_to_halt.copy(),
+            error=float(long_run.error.max()),
+        )
+
+    @classmethod
+    def from_dict(
+        cls, target: Target, fields: dict[str, Any], unavailable: dict[str, str]
+    ) -> "PerInitial":
+        system = target.system
+        ranks = np.array([system.hierarchy(text).ranks for text in fields["hierarchies"]], np.uint8)
+        limit, halted = (Scores.from_dict(fields[n], unavailable) for n in ("limit", "halted"))
+        ends = {n: np.array(fields[n], float) for n in ("halting", "cycling", "tokens_to_halt")}
+        states = Hierarchies(system.constraints, ranks), np.array(fields["weights"])
+        return cls(target.name, *states, limit, halted, **ends, error=fields["error"])
+
+    def blocks(self) -> list[Block]:
+        return [present.per_initial(self)]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "hierarchies": list(map(str, self.hierarchies)),
+            "weights": self.weights.tolist(),
+            "limit": self.limit.to_dict(),
+            "halted": self.halted.to_dict(),
+            "halting": self.halting.tolist(),
+            "cycling": self.cycling.tolist(),
+            "tokens_to_halt": [None if np.isnan(t) else t for t in self.tokens_to_halt.tolist()],
+            "error": self.error,
+        }

@@ -1,0 +1,188 @@
+"""What `learn` returns."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from jaxot.base.text import listed
+from jaxot.learners.learner import Learner
+from jaxot.model.criteria import CRITERIA
+from jaxot.model.initial import Mixture
+from jaxot.model.system import System
+from jaxot.model.target import Target
+from jaxot.present import learning as present
+from jaxot.present.parts.blocks import Block, Displayed
+from jaxot.present.parts.diagram import Diagram
+from jaxot.present.parts.export import Tidy
+from jaxot.questions.by_target import ByTarget
+from jaxot.questions.learning.drawing import diagram_of
+from jaxot.questions.learning.per_initial import PerInitial
+from jaxot.questions.request import Request, check_threshold
+from jaxot.questions.scores import Scores
+from jaxot.questions.setting import Setting
+
+if TYPE_CHECKING:
+    import xarray
+
+    from jaxot.present.parts.figures import Picture
+
+_PLAIN = (
+    "exact",
+    "states",
+    "sinks",
+    "halting",
+    "cycling",
+    "tokens_to_halt",
+    "error",
+    "unavailable",
+)
+_SCORED = ("curve", "limit", "halted")
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Result(Displayed):
+    """How learning one target goes, averaged over the initial states."""
+
+    target: Target
+    exact: bool
+    """False if only the likeliest states were followed. `states` and `sinks` then count those, and
+    each probability is the middle of an interval."""
+    states: int
+    sinks: int
+    curve: Scores
+    """The probability of success after 0, 1, ... tokens."""
+    limit: Scores
+    """The long-run average of `curve`."""
+    halted: Scores
+    """The probability of ending in a sink and succeeding there."""
+    halting: float
+    cycling: float
+    tokens_to_halt: float | None
+    """The expected number, given that the learner halts; None if it never does, or not `exact`."""
+    error: float
+    """A bound on the absolute error of every probability above."""
+    unavailable: dict[str, str]
+    """Why the target cannot be judged by the criteria that are missing."""
+    per_initial: PerInitial | None = None
+    conflict: str | None = None
+    """Why no total ranking gives the target's data, if none does."""
+
+    @classmethod
+    def from_dict(cls, target: Target, fields: dict[str, Any]) -> "Result":
+        unavailable, details = fields["unavailable"], fields.get("per_initial")
+        values = {name: fields[name] for name in _PLAIN}
+        values |= {name: Scores.from_dict(fields[name], unavailable) for name in _SCORED}
+        values["per_initial"] = details and PerInitial.from_dict(target, details, unavailable)
+        return cls(target, **values, conflict=fields.get("conflict"))
+
+    def to_dict(self) -> dict[str, Any]:
+        fields = {
+            "target": self.target.name,
+            "outputs": self.target.outputs,
+            "candidates": self.target.candidates,
+            **{name: getattr(self, name) for name in (*_PLAIN, "conflict")},
+            **{name: getattr(self, name).to_dict() for name in _SCORED},
+        }
+        if self.per_initial:
+            fields["per_initial"] = self.per_initial.to_dict()
+        return fields
+
+    def reaches(self, tolerance: float | None) -> bool:
+        """Whether it is as precise as was asked; None asks for exact results."""
+        return self.error <= 1e-6 and self.exact if tolerance is None else self.error <= tolerance
+
+    def blocks(self) -> list[Block]:
+        return present.one_result(self)
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Results(ByTarget[Result]):
+    """One `Result` for each target, by name or by position."""
+
+    request: Request
+    options: dict[str, Any]
+    results: Sequence[Result]
+    learner: Learner
+    setting: Setting
+
+    @property
+    def _entries(self) -> Sequence[Result]:
+        return self.results
+
+    @property
+    def system(self) -> System:
+        return self.request.system
+
+    @property
+    def initial(self) -> Mixture:
+        return self.request.initial
+
+    @property
+    def criteria(self) -> list[str]:
+        """Those that at least one target can be judged by."""
+        return [name for name in CRITERIA if any(name in result.limit for result in self)]
+
+    def learnable(self, criterion: str, threshold: float | None = None) -> list[str]:
+        """The targets whose limit is certainly at least the threshold."""
+        return self._reaching(criterion, threshold, margin=-1)
+
+    def perhaps_learnable(self, criterion: str, threshold: float | None = None) -> list[str]:
+        """Those, and the targets whose error leaves it open."""
+        return self._reaching(criterion, threshold, margin=1)
+
+    def shortfall(self) -> str:
+        """Which results are less precise than was asked, if any."""
+        tolerance = self.options["tolerance"]
+        if not (short := [result for result in self if not result.reaches(tolerance)]):
+            return ""
+        goal = "An exact answer" if tolerance is None else f"The tolerance of {tolerance:g}"
+        message = (
+            f"{goal} was not reached for {listed(r.target.name for r in short)}: the error is up "
+            f"to {max(r.error for r in short):.1e}."
+        )
+        if all(result.exact for result in short):
+            return message
+        return f"{message} Raise --max-memory for narrower intervals."
+
+    def to_dict(self) -> dict[str, Any]:
+        """The results and their provenance, as `--json` prints them."""
+        return {
+            **self.system.provenance(self.options),
+            "setting": self.setting._asdict(),
+            "learnable": {name: len(self.learnable(name)) for name in self.criteria},
+            "results": [result.to_dict() for result in self],
+        }
+
+    def blocks(self) -> list[Block]:
+        return present.all_results(self)
+
+    def tidy(self) -> Tidy:
+        """One row for each target, measure, criterion and number of tokens."""
+        return present.tidy(self)
+
+    def to_xarray(self) -> "xarray.Dataset":
+        """Labelled arrays over target, criterion and tokens. NaN marks what is unavailable."""
+        return present.as_xarray(self)
+
+    def plot(
+        self, criteria: Sequence[str] = ("extensional", "superset"), title: str | None = None
+    ) -> "Picture":
+        """The curves, one panel per criterion. Named languages stand out among many."""
+        return present.plot(self, criteria, title)
+
+    def diagram(self, target: int | str, max_states: int = 40) -> Diagram:
+        """One target's state diagram, found within this run's tolerance and memory budget."""
+        result = self[target]
+        error = None if result.exact else result.error
+        return diagram_of(self.request, self.learner, result.target, error, max_states)
+
+    def _reaching(self, criterion: str, threshold: float | None, margin: int) -> list[str]:
+        if criterion not in self.criteria:
+            self[0].limit.require(criterion)
+        least = check_threshold(self.options["threshold"] if threshold is None else threshold)
+        return [
+            result.target.name
+            for result in self
+            if criterion in result.limit
+            and max(0, result.limit[criterion] + margin * result.error) >= least
+        ]

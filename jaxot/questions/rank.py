@@ -1,0 +1,216 @@
+"""Ranking the constraints from all the data at once."""
+
+import functools
+import itertools
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from jaxot.base.errors import JaxotError, unknown
+from jaxot.base.text import base_form, listed, surface_form
+from jaxot.learners import batch
+from jaxot.learners.mrcd import multi_recursive_demotion
+from jaxot.model.criteria import CRITERIA
+from jaxot.model.harmony import preference
+from jaxot.model.hierarchy import Hierarchies, Hierarchy, format_strata
+from jaxot.model.parts import Evidence
+from jaxot.model.system import System
+from jaxot.model.target import Target, overt_parses
+from jaxot.present import ranking as present
+from jaxot.present.parts.blocks import Block, Displayed
+from jaxot.questions.conflicts import against_rivals
+from jaxot.questions.request import Request, TargetLike
+from jaxot.questions.scores import Scores
+from jaxot.run.devices import DeviceLike
+from jaxot.tables.standards import Standards
+
+METHODS = ("rcd", "bcd", "lfcd", "mrcd", "biased-mrcd")
+
+
+@dataclass(frozen=True, repr=False)
+class Ranking(Displayed):
+    """`consistent` is None if MRCD stopped at its cap. Only consistent data has `hierarchies`."""
+
+    request: Request
+    options: dict[str, Any]
+    consistent: bool | None
+    hierarchies: Hierarchies
+    """One, or all of MRCD's final hypotheses."""
+    conflict: list[dict[str, Any]] = field(default_factory=list)
+    """A minimal set of winner-loser pairs that no ranking satisfies."""
+    live: list[int] = field(default_factory=list)
+    """For MRCD, the number of hypotheses after each token."""
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def hierarchy(self) -> Hierarchy | None:
+        return self.hierarchies[0] if len(self.hierarchies) else None
+
+    @property
+    def system(self) -> System:
+        return self.request.system
+
+    @property
+    def target(self) -> Target:
+        return self.request.target
+
+    @functools.cached_property
+    def success(self) -> Scores:
+        """The probability that a random refinement of a random final hierarchy succeeds."""
+        standards = Standards(self.request.contests, [self.target], CRITERIA, "refined")
+        ranks = self.hierarchies.ranks
+        scores = standards.scores(ranks, np.zeros(len(ranks), int), refined=True)
+        return Scores.of(
+            CRITERIA, scores.sum(axis=0) / max(1, len(ranks)), standards.unavailable[0]
+        )
+
+    def blocks(self) -> list[Block]:
+        return present.blocks(self)
+
+    def to_dict(self) -> dict[str, Any]:
+        fields = {
+            **self.system.provenance(self.options),
+            "consistent": self.consistent,
+            "strata": self.hierarchy.strata if self.hierarchy else [],
+            "conflict": self.conflict,
+            "notes": self.notes,
+        }
+        if self.live:
+            fields |= {"live": self.live, "hypotheses": list(map(str, self.hierarchies))}
+        return fields
+
+
+def rank(
+    system: System,
+    method: str = "rcd",
+    target: TargetLike = "data",
+    *,
+    max_hypotheses: int = 10_000,
+    max_memory: str | float | None = None,
+    device: DeviceLike = "auto",
+) -> Ranking:
+    """Rank by RCD, BCD or LFCD from the winners, or by MRCD or biased MRCD from overt forms."""
+    request = Request.checked(system, target, device=device, max_memory=max_memory)
+    if method not in METHODS:
+        raise unknown("method", method, METHODS)
+    if max_hypotheses < 1:
+        raise JaxotError(f"The cap on hypotheses must be 1 or more, not {max_hypotheses}.")
+    if method not in ("rcd", "mrcd"):
+        system.require_faithfulness(method)
+    options = {"method": method, "target": request.target.name}
+    if method.endswith("mrcd"):
+        return _from_overt_forms(request, options | {"max_hypotheses": max_hypotheses})
+    if request.target.evidence is not Evidence.PAIRS:
+        raise JaxotError(
+            f'{method} must be told each winner, but "{request.target.name}" gives only '
+            f"{request.target.evidence.value}. Use mrcd or biased-mrcd."
+        )
+    return _from_winners(request, options)
+
+
+def _from_winners(request: Request, options: dict[str, Any]) -> Ranking:
+    system, (winners, notes) = request.system, _most_frequent(request.target)
+    positives, negatives = against_rivals(system, np.array(winners.rows))
+    preferences = preference(system.marks, positives, negatives)
+    choose = _choice(system, options["method"], preferences, system.marks[negatives])
+    ranks = _ranks(system, preferences, choose)
+    if len(tied := negatives[~preferences.any(axis=1) & ~np.isin(negatives, request.target.rows)]):
+        rivals = listed(map(system.pair, tied))
+        notes.append(f"No ranking can exclude {rivals}: the winner has the same marks.")
+    if ranks is not None:
+        notes += _arbitrary_choices(system, choose)
+    conflict = [
+        {
+            "input": system.inputs[system.input_of[positives[pair]]],
+            "winner": system.labels[positives[pair]],
+            "loser": system.labels[negatives[pair]],
+            "prefer_winner": list(itertools.compress(system.constraints, preferences[pair] > 0)),
+            "prefer_loser": list(itertools.compress(system.constraints, preferences[pair] < 0)),
+        }
+        for pair in batch.minimal_conflict(preferences, system.fixed)
+    ]
+    if conflict and system.fixed.any():
+        notes.append("The fixed rankings are taken as given.")
+    found = _hierarchies(system, [] if ranks is None else [ranks])
+    return Ranking(request, options, ranks is not None, found, conflict, notes=notes)
+
+
+def _from_overt_forms(request: Request, options: dict[str, Any]) -> Ranking:
+    system, (winners, notes) = request.system, _most_frequent(request.target)
+    cap = options["max_hypotheses"]
+
+    def choice(pairs: np.ndarray) -> batch.Choice:
+        return _choice(system, options["method"], pairs, system.marks)
+
+    tokens = list(dict.fromkeys(overt_parses(winners)))
+    live, history = multi_recursive_demotion(
+        request.contests, tokens, lambda pairs: _ranks(system, pairs, choice(pairs)), cap
+    )
+    consistent = None if len(live) > cap else bool(live)
+    if consistent is None:
+        notes.append(f"MRCD stopped at its cap of {cap:,} live hypotheses. Raise --max-hypotheses.")
+    elif not live:
+        notes.append("No analysis of these forms is consistent.")
+    else:
+        if len(live) > 1:
+            notes.append("The first hypothesis is shown.")
+        _ranks(system, live[0].pairs, choose := choice(live[0].pairs))
+        notes += _arbitrary_choices(system, choose)
+    found = _hierarchies(system, [each.ranks for each in live] if consistent else [])
+    return Ranking(request, options, consistent, found, live=history, notes=notes)
+
+
+def _choice(
+    system: System, method: str, preferences: np.ndarray, marks: np.ndarray
+) -> batch.Choice:
+    if method in ("bcd", "biased-mrcd"):
+        return batch.MarkednessFirst(preferences, system.fixed, system.is_faithfulness)
+    if method == "lfcd":
+        return batch.low_faithfulness(preferences, system.is_faithfulness, marks)
+    return batch.all_rankable
+
+
+def _ranks(system: System, preferences: np.ndarray, choose: batch.Choice) -> np.ndarray | None:
+    strata, unexplained = batch.recursive_demotion(preferences, system.fixed, choose)
+    return None if len(unexplained) else np.argmax(strata, axis=0)
+
+
+def _hierarchies(system: System, ranks: list[np.ndarray]) -> Hierarchies:
+    return Hierarchies(
+        system.constraints, np.array(ranks, np.uint8).reshape(-1, len(system.constraints))
+    )
+
+
+def _arbitrary_choices(system: System, choose: batch.Choice) -> list[str]:
+    notes = []
+    for tie in choose.ties if isinstance(choose, batch.MarkednessFirst) else ():
+        names = [
+            format_strata([list(itertools.compress(system.constraints, each))]) for each in tie
+        ]
+        notes.append(
+            f"BCD made an arbitrary choice among equals: {listed(names)} would each let as much "
+            f"markedness be ranked next. It took the first, {names[0]}."
+        )
+    return notes
+
+
+def _most_frequent(target: Target) -> tuple[Target, list[str]]:
+    """The target with one winner for each input, as OTSoft takes it, and a note if that matters."""
+    if target.evidence is Evidence.OVERT:
+        return target, []
+    system, best, varying = target.system, {}, {}
+    for place in np.argsort(np.negative(target.frequencies), kind="stable").tolist():
+        row = target.rows[place]
+        tableau = system.input_of[row]
+        if (system.marks[best.setdefault(tableau, row)] != system.marks[row]).any():
+            varying[base_form(system.inputs[tableau])] = surface_form(system.labels[best[tableau]])
+    winners = Target.observed(
+        target.name, system, [(row, 1) for row in best.values()], target.evidence
+    )
+    if not varying:
+        return winners, []
+    return winners, [
+        "Where an input has several winners, the most frequent is taken, or the first of those: "
+        f"{listed(f'{base} → {winner}' for base, winner in varying.items())}."
+    ]

@@ -1,0 +1,163 @@
+"""What a user asks for, checked before any work. Every question starts from a `Request`."""
+
+import functools
+import numbers
+from collections.abc import Iterable, Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from jaxot.base.errors import JaxotError, TooLargeError, unknown
+from jaxot.model.criteria import CRITERIA, JUDGES, checked_criteria
+from jaxot.model.hierarchy import Hierarchy
+from jaxot.model.initial import Initial, Mixture
+from jaxot.model.system import System
+from jaxot.model.target import Target
+from jaxot.run.devices import DeviceLike
+from jaxot.run.resources import Resources
+from jaxot.tables.contests import Contests
+from jaxot.tables.languages import all_languages, language_of
+
+MAX_STEPS = 1_000_000
+_GPU_FROM_CONSTRAINTS, _GPU_FROM_ROWS = 10, 100_000
+
+TargetLike = str | Hierarchy | Target
+Targets = TargetLike | Iterable[TargetLike] | None
+
+
+@dataclass(frozen=True, eq=False)
+class Request:
+    """A question takes the parts that it needs. Targets and initial states are found on first use."""
+
+    system: System
+    asked_targets: Sequence[TargetLike] | None
+    initial: Mixture
+    judge: str
+    asked_criteria: tuple[str, ...] | None
+    resources: Resources
+
+    @classmethod
+    def checked(
+        cls,
+        system: System,
+        targets: Targets = None,
+        initial: Initial = "monostratal",
+        *,
+        judge: str = "refined",
+        criteria: str | Sequence[str] | None = None,
+        device: DeviceLike = "auto",
+        max_memory: str | float | None = None,
+        executor: Executor | None = None,
+        distributed: bool = False,
+    ) -> "Request":
+        # Other arguments can be names, so a name in place of the system is an easy slip.
+        if not isinstance(system, System):
+            raise JaxotError(f"Expected a System, not {system!r}. Open one with jaxot.load(...).")
+        if judge not in JUDGES:
+            raise unknown("way of judging", judge, JUDGES)
+        if distributed and not executor:
+            from jaxot.run.cluster import cluster_executor
+
+            executor = cluster_executor()
+        return cls(
+            system,
+            _listed(targets),
+            Mixture.of(initial),
+            judge,
+            None if criteria is None else checked_criteria(criteria),
+            Resources.checked(device, max_memory, executor),
+        )
+
+    @property
+    def criteria(self) -> tuple[str, ...]:
+        return CRITERIA if self.asked_criteria is None else self.asked_criteria
+
+    @functools.cached_property
+    def contests(self) -> Contests:
+        """For work on the host alone."""
+        return Contests(self.system, self.resources.on_host())
+
+    @functools.cached_property
+    def targets(self) -> list[Target]:
+        """Names, rankings and `data` as targets. By default, the whole typology."""
+        if self.asked_targets is None:
+            return list(self._typology.values())
+        named: dict[str, Target] = {}
+        for target in map(self._resolve, self.asked_targets):
+            first = named.setdefault(target.name, target)
+            if (first.rows, first.frequencies) != (target.rows, target.frequencies):
+                raise JaxotError(f'Two different targets are named "{target.name}".')
+        return list(named.values())
+
+    @property
+    def target(self) -> Target:
+        if self.asked_targets is None or len(self.targets) != 1:
+            raise JaxotError("This question is about exactly one target. Name it.")
+        return self.targets[0]
+
+    @functools.cached_property
+    def initial_states(self) -> tuple[np.ndarray, np.ndarray]:
+        """Their distinct rank vectors, and their probabilities."""
+        return self.initial.states(self.system)
+
+    @property
+    def search_resources(self) -> Resources:
+        """A chain's size is not known beforehand. Large ones take many constraints and candidates."""
+        system, is_wide = self.system, len(self.system.constraints) >= _GPU_FROM_CONSTRAINTS
+        return self.resources.sized(
+            large=is_wide and len(system.labels) * len(self.targets) >= _GPU_FROM_ROWS
+        )
+
+    @functools.cached_property
+    def _typology(self) -> dict[str, Target]:
+        return {language.name: language for language in all_languages(self.contests)}
+
+    def _resolve(self, target: TargetLike) -> Target:
+        system = self.system
+        if isinstance(target, Target):
+            if target.system is not system and target.system.digest != system.digest:
+                raise JaxotError(f'The target "{target.name}" belongs to a different system.')
+            return target
+        if isinstance(target, Hierarchy):
+            return language_of(self.contests, system.ranking(target))
+        if target == "data":
+            return Target.data(system)
+        if target in system.languages:
+            return language_of(self.contests, system.languages[target], target)
+        if set(target) & set(">≫{") or target in system.constraints:
+            return language_of(self.contests, system.ranking(target))
+        if target not in self._typology:
+            raise unknown("language", target, self._typology)
+        return self._typology[target]
+
+
+def _listed(targets: Any) -> Sequence[TargetLike] | None:
+    if targets is None:
+        return None
+    is_one = isinstance(targets, TargetLike) or not isinstance(targets, Iterable)
+    given = [targets] if is_one else list(targets)
+    if not given:
+        raise JaxotError("No targets were given.")
+    if wrong := [target for target in given if not isinstance(target, TargetLike)]:
+        raise JaxotError(f"A target is a name, a ranking or a Target, not {wrong[0]!r}.")
+    return given
+
+
+def check_steps(steps: int, limit: float = MAX_STEPS) -> int:
+    if not isinstance(steps, numbers.Integral) or steps < 0:
+        raise JaxotError(f"The number of tokens must be a whole number from 0, not {steps!r}.")
+    if steps > limit:
+        raise TooLargeError(
+            f"A curve of {steps:,} tokens is over the limit of {limit:,}. The limit of learning "
+            "is always reported, and `Chain(...).distribution(k)` takes any k."
+        )
+    return int(steps)
+
+
+def check_threshold(threshold: float) -> float:
+    """The least probability that counts as reaching `threshold`, allowing for rounding."""
+    if not 0 <= threshold <= 1:
+        raise JaxotError(f"The threshold is a probability from 0 to 1, not {threshold}.")
+    return threshold - 1e-9

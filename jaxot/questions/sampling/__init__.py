@@ -1,0 +1,1 @@
+"""`sample`: estimates from many seeded learners."""

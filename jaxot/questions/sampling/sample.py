@@ -1,0 +1,157 @@
+"""Sampling learners: for systems too large to solve, and learners whose state is continuous."""
+
+import numbers
+from collections.abc import Sequence
+from concurrent.futures import Executor
+
+import numpy as np
+
+from jaxot.base import progress
+from jaxot.base.errors import JaxotError
+from jaxot.learners.learner import Learner
+from jaxot.learners.sampled import Sampled, as_sampled
+from jaxot.model.initial import Initial
+from jaxot.model.system import System
+from jaxot.model.target import Target
+from jaxot.questions.request import Request, Targets, check_steps
+from jaxot.questions.sampling import duration
+from jaxot.questions.sampling.counting import Counter, Counts, Job
+from jaxot.questions.sampling.estimates import Estimate
+from jaxot.questions.sampling.population import Plan
+from jaxot.questions.sampling.samples import Sample, Samples
+from jaxot.questions.scores import Scores
+from jaxot.questions.setting import Setting
+from jaxot.run.devices import DeviceLike
+from jaxot.run.executors import Crew
+
+_GPU_FROM = 10**8
+"""Steps in all, from which a CPU would take longer than a GPU takes to start."""
+_MOST_WORKERS, _RANKS_PER_BATCH = 4, 10**7
+_THREADS_FROM = 10**6
+
+
+def sample(
+    system: System,
+    learner: str | Learner | Sampled = "rip-cd",
+    initial: Initial = "monostratal",
+    targets: Targets = None,
+    *,
+    learners: int = 1000,
+    steps: int | None = None,
+    seed: int = 0,
+    judge: str = "refined",
+    criteria: Sequence[str] | None = None,
+    points: int = 10,
+    keep_gaps: bool = False,
+    final: bool = False,
+    max_memory: str | float | None = None,
+    executor: Executor | None = None,
+    distributed: bool = False,
+    device: DeviceLike = "auto",
+) -> Samples:
+    """Estimate the probability of success from seeded learners. Other arguments are as in `learn`.
+
+    Args:
+        learners: how many for each target.
+        steps: how many tokens each hears. By default, until the curves are flat, within limits.
+        points: how many times to judge them after the start, at even intervals.
+        keep_gaps: leave an emptied stratum in place, as Praat does.
+        final: also count the hierarchies that they end with.
+    """
+    are_whole = all(isinstance(each, numbers.Integral) for each in (learners, seed, points))
+    if not (are_whole and 1 <= learners < 2**32 and 0 <= seed < 2**63 and 1 <= points <= 1000):
+        raise JaxotError("Give 1 to 4 billion learners, a seed from 0, and 1 to 1,000 points.")
+    sampled, tokens = (
+        as_sampled(learner, keep_gaps),
+        None if steps is None else check_steps(steps, 2**31 - 1),
+    )
+    request = Request.checked(
+        system,
+        targets,
+        initial,
+        judge=judge,
+        criteria=criteria,
+        device=device,
+        max_memory=max_memory,
+        executor=executor,
+        distributed=distributed,
+    )
+    ranks, weights = request.initial_states
+    setting = Setting.of(sampled.parser, request.targets, request.initial, len(ranks))
+    starts = sampled.start(system, ranks)
+    plan = Plan(
+        sampled, request.targets, starts, weights, int(learners), int(seed), judge == "refined"
+    )
+
+    tokens = duration.first_length(plan) if tokens is None else tokens
+    samples = _run(request, plan, tokens, points, final)
+    while steps is None and any(each.trends for each in samples):
+        if not (longer := duration.next_length(plan, tokens)):
+            break
+        samples = _run(request, plan, tokens := longer, points, final)
+    options = {
+        "learner": sampled.name,
+        "initial": str(request.initial),
+        "steps": tokens,
+        "judge": judge,
+    }
+    return Samples(
+        request, options | {"learners": plan.learners, "seed": plan.seed}, samples, setting
+    )
+
+
+def _run(request: Request, plan: Plan, tokens: int, points: int, final: bool) -> list[Sample]:
+    shown = np.unique(np.linspace(0, tokens, points + 1).round().astype(int))
+    times, total = np.union1d(shown, [tokens // 2]), plan.learners * len(plan.targets)
+    resources = request.resources.sized(large=total * tokens >= _GPU_FROM)
+    workers = min(resources.workers, _MOST_WORKERS) if total * (tokens + 50) >= _THREADS_FROM else 1
+    page = 1 << 17 if resources.executor else resources.devices()[0].page
+    room = min(page * 64, resources.budget // (16 * workers)) // (len(times) * plan.starts.shape[1])
+    share = -(-total // (64 if resources.executor else workers))
+    size = 1 << min(
+        max(16, room).bit_length() - 1, max(16, share - 1).bit_length(), page.bit_length() - 2
+    )
+    job = Job(plan, request.criteria, times, final, size)
+
+    found: dict[int, Counts] = {}
+    batches = (range(first, min(first + size, total)) for first in range(0, total, size))
+    crew = Crew(resources, job.counter, workers)
+    try:
+        with crew.run(Counter.count, batches) as finished:
+            for batch, future in finished:
+                for t, counts in future.result().items():
+                    found[t] = found[t].plus(counts) if t in found else counts
+                progress.task(f"{batch.stop:,} of {total:,} learners done")
+    finally:
+        crew.dismiss()
+    return [_sample_of(target, found[t], job, shown) for t, target in enumerate(plan.targets)]
+
+
+def _sample_of(target: Target, counts: Counts, job: Job, shown: np.ndarray) -> Sample:
+    learners, last = job.plan.learners, len(job.times) - 1
+    curves, noisy, trends = {}, {}, {}
+    for c, name in enumerate(job.criteria):
+        if name in counts.unavailable:
+            continue
+        successes, gains = counts.successes[:, c], int(counts.gains[c])
+        curves[name] = Estimate.of_share(successes[np.searchsorted(job.times, shown)], learners)
+        noisy[name] = Estimate(*map(float, Estimate.of_share(successes[-1], learners)))
+        if trend := duration.trend(gains, gains - int(successes[last] - successes[job.halfway])):
+            trends[name] = trend
+    return Sample(
+        target,
+        learners,
+        shown,
+        Scores(curves, counts.unavailable),
+        counts.unavailable,
+        frequency_match=Estimate.between_means(*np.transpose(counts.matches))
+        if counts.matches
+        else None,
+        matched_learners=len(counts.matches),
+        final=dict(counts.final.most_common()) if job.final else None,
+        success_with_noise=Scores(noisy, counts.unavailable)
+        if job.plan.learner.has_noise
+        else None,
+        trends=trends,
+        conflict=counts.conflict,
+    )

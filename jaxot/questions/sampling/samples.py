@@ -1,0 +1,118 @@
+"""What `sample` returns. Everything here is labelled as sampled."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from jaxot.model.hierarchy import Hierarchy
+from jaxot.model.system import System
+from jaxot.model.target import Target
+from jaxot.present import sampling as present
+from jaxot.present.parts.blocks import Block, Displayed
+from jaxot.present.parts.export import Tidy
+from jaxot.questions.by_target import ByTarget
+from jaxot.questions.request import Request
+from jaxot.questions.sampling.estimates import Estimate
+from jaxot.questions.scores import Scores
+from jaxot.questions.setting import Setting
+
+if TYPE_CHECKING:
+    from jaxot.present.parts.figures import Picture
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Sample(Displayed):
+    """The sampled learners of one target."""
+
+    target: Target
+    learners: int
+    tokens: np.ndarray
+    """The numbers of tokens at which `curve` was measured."""
+    curve: Scores
+    """A GLA is judged here by the order of its values, without noise."""
+    unavailable: dict[str, str]
+    frequency_match: Estimate | None
+    """For data that no ranking gives: 1 less the total variation between a learner's final outputs
+    and the data's."""
+    matched_learners: int
+    """How many learners `frequency_match` rests on."""
+    final: dict[Hierarchy, int] | None
+    """How many learners ended with each hierarchy, if that was asked for."""
+    success_with_noise: Scores | None
+    """For a GLA: the success of one noisy evaluation after the last token."""
+    trends: dict[str, str]
+    """`rising` or `falling`, for each curve that moved in the second half of the run."""
+    conflict: str | None
+    """Why no total ranking gives the target's data, if none does."""
+
+    @property
+    def success(self) -> Scores:
+        """After the last token."""
+        last = {
+            c: Estimate(*(float(part[-1]) for part in curve)) for c, curve in self.curve.items()
+        }
+        return Scores(last, self.unavailable)
+
+    def blocks(self) -> list[Block]:
+        return present.one_sample(self)
+
+    def to_dict(self) -> dict[str, Any]:
+        def plain(scores: Scores | None) -> dict[str, Any] | None:
+            return (
+                None if scores is None else {name: each.to_dict() for name, each in scores.items()}
+            )
+
+        match = self.frequency_match and self.frequency_match.to_dict()
+        return {
+            "target": self.target.name,
+            "outputs": self.target.outputs,
+            "candidates": self.target.candidates,
+            "learners": self.learners,
+            "success": plain(self.success),
+            "success_with_noise": plain(self.success_with_noise),
+            "tokens": self.tokens.tolist(),
+            "curve": plain(self.curve),
+            "trends": self.trends,
+            "frequency_match": match and match | {"learners": self.matched_learners},
+            "unavailable": self.unavailable,
+            "conflict": self.conflict,
+        }
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Samples(ByTarget[Sample]):
+    """One `Sample` for each target, by name or by position."""
+
+    request: Request
+    options: dict[str, Any]
+    samples: Sequence[Sample]
+    setting: Setting
+
+    @property
+    def _entries(self) -> Sequence[Sample]:
+        return self.samples
+
+    @property
+    def system(self) -> System:
+        return self.request.system
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            **self.system.provenance(self.options),
+            "sampled": True,
+            "setting": self.setting._asdict(),
+            "results": [each.to_dict() for each in self],
+        }
+
+    def blocks(self) -> list[Block]:
+        return present.all_samples(self)
+
+    def tidy(self) -> Tidy:
+        """One row for each target, criterion and number of tokens."""
+        return present.tidy(self)
+
+    def plot(self, criteria: Sequence[str] = ("extensional", "superset")) -> "Picture":
+        """The curves, with their intervals as bands."""
+        return present.plot(self, criteria)

@@ -1,1 +1,0 @@
-"""Whole pages made of several analyses."""

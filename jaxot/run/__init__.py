@@ -1,0 +1,1 @@
+"""Running work: devices, the memory budget, batches, executors and checkpoints."""

@@ -1,0 +1,52 @@
+"""How much memory a computation may plan for."""
+
+import contextlib
+import re
+from pathlib import Path
+
+import psutil
+
+from jaxot.base.errors import JaxotError
+
+_UNITS = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9, "t": 10**12}
+
+
+def checked_size(max_memory: str | float) -> int:
+    """Bytes, from a number or a size such as `4GB`."""
+    size = re.fullmatch(
+        r"(?i)\s*([0-9]+\.?[0-9]*(?:e\+?[0-9]{1,2})?)\s*(?:([kmgt])i?)?b?\s*", str(max_memory)
+    )
+    if not size or (count := int(float(size[1]) * _UNITS[(size[2] or "").lower()])) < 10**6:
+        raise JaxotError(
+            f"'{max_memory}' is no memory budget. Give at least 1MB, as in 500MB or 4GB."
+        )
+    return count
+
+
+def default_budget() -> int:
+    """Half of what the machine has, or of what this process may use."""
+    return min(psutil.virtual_memory().total, *_group_limits(), *_address_space()) // 2
+
+
+def _group_limits() -> list[int]:
+    """A container or a cluster job may be held to less than the machine has."""
+    limits = [2**63]
+    with contextlib.suppress(OSError):
+        for line in Path("/proc/self/cgroup").read_text().splitlines():
+            _, controllers, group = line.split(":", 2)
+            name = "memory.limit_in_bytes" if controllers else "memory.max"
+            for folder in (Path(group), *Path(group).parents):
+                with contextlib.suppress(OSError, ValueError):
+                    limits.append(
+                        int(Path(f"/sys/fs/cgroup/{controllers}{folder}/{name}").read_text())
+                    )
+    return limits
+
+
+def _address_space() -> list[int]:
+    """What `ulimit -v` leaves, on the systems that enforce it."""
+    if not hasattr(psutil, "RLIMIT_AS"):
+        return []
+    process = psutil.Process()
+    limit, _ = process.rlimit(psutil.RLIMIT_AS)
+    return [] if limit == psutil.RLIM_INFINITY else [max(0, limit - process.memory_info().vms)]

@@ -1,0 +1,1 @@
+"""Tables that the host builds, so that kernels need only look things up."""

@@ -1,0 +1,196 @@
+"""What several targets are judged by: each criterion's test, or the reason why it has none."""
+
+import collections
+import itertools
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from jaxot.base.arrays import blocks
+from jaxot.base.text import base_form, listed
+from jaxot.model.criteria import (
+    NO_HIERARCHY,
+    NO_RANKING,
+    UNFIT_DATA,
+    Test,
+    fitting_criterion,
+    identical,
+    parsing_test,
+    production_test,
+    why_undefined,
+)
+from jaxot.model.target import Language, Target
+from jaxot.tables.contests import Contests
+from jaxot.tables.languages import adult_parses
+from jaxot.tables.survivors import SurvivorGraph
+from jaxot.tables.tests import Tests
+
+Slot = tuple[int, str]
+"""A target's position, and a criterion."""
+
+
+class Section(NamedTuple):
+    """The tests that share one graph: those of production, or those of parsing."""
+
+    tests: Tests
+    slots: list[Slot]
+
+
+class Standards:
+    """`unavailable[t]` gives the reason for each criterion that target t cannot be judged by."""
+
+    def __init__(
+        self, contests: Contests, targets: Sequence[Target], criteria: Sequence[str], judge: str
+    ) -> None:
+        self.contests, self.targets, self.criteria = contests, targets, tuple(criteria)
+        self.refined = judge == "refined"
+        self.unavailable: list[dict[str, str]] = [
+            {name: reason for name in criteria if (reason := why_undefined(target, name))}
+            for target in targets
+        ]
+        self.has_ranking = [True] * len(targets)
+        """Whether some total ranking gives each target's data."""
+        self.sections: list[Section] = []
+        self._add_production()
+        self._add_parsing()
+
+    def is_judged(self, slot: Slot) -> bool:
+        return slot[1] in self.criteria and slot[1] not in self.unavailable[slot[0]]
+
+    @property
+    def judged_sections(self) -> list[Section]:
+        return [section for section in self.sections if any(map(self.is_judged, section.slots))]
+
+    def success(
+        self,
+        section: Section,
+        graph: SurvivorGraph,
+        outcomes: sparse.csr_array,
+        targets: np.ndarray,
+    ) -> np.ndarray:
+        """[case, criterion], for cases that are a distribution over leaves and a target.
+
+        Criteria that are unavailable, or in another section, get 0.
+        """
+        leaves, leaf_of = np.unique(outcomes.indices, return_inverse=True)
+        passed = np.column_stack([section.tests.passed_at(graph, leaves), np.zeros(len(leaves))])
+        test_of = np.full((len(self.targets), len(self.criteria)), -1)
+        for test, (t, name) in enumerate(section.slots):
+            if self.is_judged((t, name)):
+                test_of[t, self.criteria.index(name)] = test
+        entry_targets = targets.repeat(np.diff(outcomes.indptr))
+        shares = passed[leaf_of[:, None], test_of[entry_targets]] * outcomes.data[:, None]
+        return np.add.reduceat(shares, outcomes.indptr[:-1])
+
+    def identical(self, ranks: np.ndarray, targets: np.ndarray, *, refined: bool) -> np.ndarray:
+        """[hierarchy, criterion], with 0 for the other criteria."""
+        shares = np.zeros((len(ranks), len(self.criteria)))
+        for t, target in enumerate(self.targets):
+            if target.ranking and self.is_judged((t, "identical")):
+                own = identical(ranks[targets == t], target.ranking, refined=refined)
+                shares[targets == t, self.criteria.index("identical")] = own
+        return shares
+
+    def scores(self, ranks: np.ndarray, targets: np.ndarray, *, refined: bool) -> np.ndarray:
+        """[hierarchy, criterion], on the host. For the states of a search, `Judge` is faster."""
+        scores = self.identical(ranks, targets, refined=refined)
+        for section in self.judged_sections:
+            graph = section.tests.graph()
+            for block in blocks(len(ranks), 1 << 14):
+                if graph.nbytes > self.contests.workspace.budget.host // 4:
+                    graph = section.tests.graph()
+                outcomes = graph.outcomes(ranks[block], refined=refined)
+                scores[block] += self.success(section, graph, outcomes, targets[block])
+        return scores
+
+    def profiles(self, ranks: np.ndarray) -> list[dict[tuple[str, ...], float]]:
+        """For a single target: each hierarchy's distribution over the sets of criteria it meets."""
+        groups = [group for section in self.sections for group in section.tests.groups]
+        if not groups:
+            return [{(): 1.0} for _ in ranks]
+        graph = SurvivorGraph.of(self.contests, groups)
+        outcomes = graph.outcomes(ranks, refined=self.refined)
+        names, passed, first = [], [], 0
+        for tests, slots in self.sections:
+            own, first = slice(first, first + len(tests.groups)), first + len(tests.groups)
+            judged = list(map(self.is_judged, slots))
+            passed.append(tests.passed_by(graph.survivors(outcomes.indices, own))[:, judged])
+            names += [name for _, name in itertools.compress(slots, judged)]
+        profiles = [collections.defaultdict(float) for _ in ranks]
+        owners = outcomes.tocoo().row
+        for owner, met, share in zip(owners, np.hstack(passed), outcomes.data, strict=True):
+            profiles[owner][tuple(itertools.compress(names, met))] += float(share)
+        return [dict(profile) for profile in profiles]
+
+    def _add_production(self) -> None:
+        tests: dict[Slot, Test] = {}
+        for t, target in enumerate(self.targets):
+            for name in ("functional", "extensional", "superset"):
+                fits_data = name == fitting_criterion(target) and not isinstance(target, Language)
+                if self.is_judged((t, name)) or fits_data:
+                    tests[t, name] = production_test(target, name)
+        # A ranking's own language meets these criteria. Data may not.
+        doubtful = [not isinstance(self.targets[t], Language) for t, _ in tests]
+        no_ranking, unmet = self._add_section(tests, doubtful)
+        for t, target in enumerate(self.targets):
+            self.has_ranking[t] = (t, fitting_criterion(target)) not in no_ranking
+            if (t, fitting_criterion(target)) in unmet:
+                self.unavailable[t] = dict.fromkeys(self.criteria, UNFIT_DATA) | self.unavailable[t]
+        for t, name in filter(self.is_judged, unmet):
+            self.unavailable[t][name] = self._why_unmet(self.targets[t], name)
+
+    def _add_parsing(self) -> None:
+        judged = {
+            t: each for t, each in enumerate(self.targets) if self.is_judged((t, "interpretive"))
+        }
+        languages = [target for target in judged.values() if isinstance(target, Language)]
+        all_spoken = self.contests.system.weights.all()
+        adult, tests = {} if all_spoken else adult_parses(self.contests, languages), {}
+        for t, target in judged.items():
+            if (allowed := adult.get(target, set(target.rows))) is None:
+                self.unavailable[t]["interpretive"] = (
+                    "the language's rankings parse differently; give the target as a ranking"
+                )
+            else:
+                tests[t, "interpretive"] = parsing_test(target, allowed)
+        for t, name in self._add_section(tests, [True] * len(tests))[1]:
+            self.unavailable[t][name] = self._why_unmet(self.targets[t], name)
+
+    def _add_section(
+        self, by_slot: dict[Slot, Test], doubtful: list[bool]
+    ) -> tuple[list[Slot], list[Slot]]:
+        """The doubtful tests that no total ranking passes, and that no judged grammar does."""
+        if not by_slot:
+            return [], []
+        tests = Tests(self.contests, list(by_slot.values()))
+        self.sections.append(Section(tests, list(by_slot)))
+        if not any(doubtful):
+            return [], []
+        graph = tests.graph()
+        no_ranking = unmet = np.array(doubtful) & ~tests.met_by_a_ranking(graph, np.array(doubtful))
+        if no_ranking.any() and not self.refined:
+            unmet = no_ranking & ~tests.met_by_a_hierarchy(graph)
+        return list(itertools.compress(by_slot, no_ranking)), list(
+            itertools.compress(by_slot, unmet)
+        )
+
+    def _why_unmet(self, target: Target, criterion: str) -> str:
+        system, reason = target.system, NO_RANKING if self.refined else NO_HIERARCHY
+        if criterion != "extensional":
+            return reason
+        contenders = self.contests.open(map(system.rows, target.base))
+        novel = [
+            system.inputs[tableau]
+            for tableau, contest in zip(target.base, contenders[:, None], strict=True)
+            if target.extension.isdisjoint(
+                system.overt[row] for row in self.contests.rows(contest)[0]
+            )
+        ]
+        if not novel:
+            return f"{reason}, as some input always yields a form that is not in the data"
+        return (
+            f"{listed(map(base_form, novel))} can only yield forms that are not in the data. To "
+            f"leave an input out, give it no weight, as in --input-weight '{novel[0]}=0'"
+        )
