@@ -13,11 +13,12 @@ from jaxot.base.device import Device, padded
 from jaxot.base.lanes import gather, positions, write
 from jaxot.base.workspace import Workspace
 
-_PIECE = 4
+_PIECE = 8
 """Arrays cross between the host and the device this many blocks at a time."""
 
 
-def shaped(dtype: npt.DTypeLike, *shape: int) -> jax.ShapeDtypeStruct:
+def shaped(dtype: npt.DTypeLike, *shape: int) -> Any:
+    """Stands in for an array, in what is given to `zeros`."""
     return jax.ShapeDtypeStruct(shape, np.dtype(dtype))
 
 
@@ -56,7 +57,8 @@ class Appended:
         self.array: Array = zeros(workspace.device, shaped(np.uint64, workspace.device.page, words))
 
     def append(self, rows: np.ndarray) -> None:
-        device, length = self._workspace.device, _PIECE * self._workspace.device.lanes
+        device = self._workspace.device
+        length = _PIECE * self._workspace.device.lanes
         if self.count + len(rows) + length > len(self.array):
             capacity = self._workspace.capacity(self.count + len(rows) + length, 8 * rows.shape[1])
             self._workspace.hold(self, on_device=8 * rows.shape[1] * capacity)

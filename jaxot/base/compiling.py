@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
 
 import jax
-import jaxlib
+import jaxlib.version
 import numpy as np
 from jax.experimental import serialize_executable
 
@@ -30,7 +30,7 @@ Output = TypeVar("Output")
 _TRACED = (jax.Array, np.ndarray, np.generic, float)
 # On a CPU, this pass would remove the barriers of `lanes.apart` before they have any effect.
 _CPU_OPTIONS: dict[str, Any] = {"xla_disable_hlo_passes": "cse_barrier_expander"}
-if jaxlib.__version__.startswith("0.10."):
+if jaxlib.version.__version__.startswith("0.10."):
     # This fusion miscompiles some floating-point code (jax-ml/jax#39103).
     _CPU_OPTIONS["xla_cpu_experimental_ynn_fusion_type"] = ""
 
@@ -169,7 +169,7 @@ def _cache_folder() -> Path | None:
 def _software_digest() -> str:
     """It covers the processor's instruction sets too, as compiled code may need them all."""
     instructions = np.show_config("dicts").get("SIMD Extensions")
-    versions = jax.__version__, jaxlib.__version__, platform.python_version(), instructions
+    versions = jax.__version__, jaxlib.version.__version__, platform.python_version(), instructions
     digest = hashlib.sha256(repr(versions).encode())
     for path in sorted(Path(__file__).parents[1].rglob("*.py")):
         digest.update(path.read_bytes())

@@ -25,7 +25,7 @@ class Device:
     @classmethod
     def of(cls, target: Any) -> "Device":
         if target.platform == "cpu":
-            return cls(target, lanes=1 << 11, page=CPU_PAGE)
+            return cls(target, lanes=1 << 9, page=CPU_PAGE)
         return cls(target, lanes=1 << 18, page=1 << 22)
 
     @property
@@ -33,7 +33,7 @@ class Device:
         return self.target.platform == "cpu"
 
     def capacity(self, needed: int, least: int | None = None) -> int:
-        """One of a few lengths that holds `needed` items. Where waste is cheap, they are far apart."""
+        """One of a few lengths that holds `needed` items. The short ones are far apart."""
         capacity = least or self.page
         while capacity < needed:
             capacity *= 8 if capacity < 8 * self.page else 2

@@ -16,7 +16,8 @@ class KeyIndex:
         words = max(1, -(-width * self._dtype.itemsize // 8))
         self._words = Growing(np.uint64, words)
         self._multipliers = _scramble(np.arange(1, words + 1, dtype=np.uint64) * _GOLDEN) | 1
-        self._slots, self._slot_of_number = np.full(1 << 12, _EMPTY, np.int32), Growing(np.int32)
+        self._slots = np.full(1 << 12, _EMPTY, np.int32)
+        self._slot_of_number = Growing(np.int32)
 
     @classmethod
     def of(cls, keys: np.ndarray) -> "KeyIndex":
@@ -102,14 +103,16 @@ class KeyIndex:
 
     def _rebuild(self, capacity: int) -> None:
         self._slots = np.full(1 << capacity.bit_length(), _EMPTY, np.int32)
-        numbers, slots = np.arange(len(self)), self._first_slots(self._words.array)
+        numbers = np.arange(len(self))
+        slots = self._first_slots(self._words.array)
         self._slot_of_number.pad(len(self), 0)
         while len(numbers):
             self._slot_of_number.array[numbers] = slots
             free = self._slots.take(slots) == _EMPTY
             self._slots[slots[free]] = numbers[free]
             lost = self._slots.take(slots) != numbers
-            numbers, slots = numbers[lost], (slots[lost] + 1) & (len(self._slots) - 1)
+            numbers = numbers[lost]
+            slots = (slots[lost] + 1) & (len(self._slots) - 1)
 
 
 class RaggedIndex:
@@ -121,7 +124,8 @@ class RaggedIndex:
 
     def __init__(self, width: int = 1, singles: int = 0) -> None:
         self._hashes, self._singles = KeyIndex(np.uint64, 1), singles
-        self._bounds, self._entries = Growing(np.int64), Growing(np.uint64, width)
+        self._bounds = Growing(np.int64)
+        self._entries = Growing(np.uint64, width)
         self._bounds.append(np.arange(singles + 1))
         self._entries.append(np.arange(singles)[:, None])
 

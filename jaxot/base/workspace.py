@@ -45,12 +45,14 @@ class Workspace:
     @property
     def spare(self) -> Memory:
         held = list(self._held.values())
-        host, device = sum(each.host for each in held), sum(each.device for each in held)
+        host = sum(each.host for each in held)
+        device = sum(each.device for each in held)
         return Memory(self.budget.host - host, self.budget.device - device)
 
     def hold(self, owner: object, on_host: int = 0, on_device: int = 0) -> None:
         """Count so many bytes for `owner`, in place of its last figure, for as long as it lives."""
-        wanted, before = self._memory(on_host, on_device), self._held.get(owner, Memory(0, 0))
+        wanted = self._memory(on_host, on_device)
+        before = self._held.get(owner, Memory(0, 0))
         self.require(wanted.host - before.host, wanted.device - before.device)
         self._held[owner] = wanted
 

@@ -188,7 +188,7 @@ class Targets:
                 self.target or ()
             ):
                 logging.getLogger("jaxot").warning(
-                    "A target given as data is heard with its own frequencies, not by --input-weight."
+                    "A target given as data keeps its own frequencies, whatever --input-weight is."
                 )
             return self.target or None
         found = jaxot.load_targets(self.targets, source.loaded)

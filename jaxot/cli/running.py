@@ -60,7 +60,7 @@ def for_typer(command: Callable[..., Output]) -> Callable[..., None]:
         _deliver(shown, output.files)
 
     run.__name__, run.__doc__ = command.__name__, command.__doc__
-    run.__signature__ = inspect.Signature(flat)  # pyright: ignore[reportFunctionMemberAccess]
+    run.__signature__ = inspect.Signature(flat)
     return run
 
 
@@ -86,10 +86,9 @@ def _deliver(shown: str, files: Mapping[Path | None, Save]) -> None:
 
 def _flattened(declared: typing.Iterable[inspect.Parameter]) -> Iterator[inspect.Parameter]:
     for parameter in declared:
-        is_group = dataclasses.is_dataclass(parameter.annotation)
-        members = (
-            inspect.signature(parameter.annotation).parameters.values() if is_group else [parameter]
-        )  # pyright: ignore[reportArgumentType]
+        members = [parameter]
+        if dataclasses.is_dataclass(group := parameter.annotation) and isinstance(group, type):
+            members = inspect.signature(group).parameters.values()
         yield from (member.replace(kind=inspect.Parameter.KEYWORD_ONLY) for member in members)
 
 

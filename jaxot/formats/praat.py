@@ -54,7 +54,8 @@ class _Stream:
         text, lines, line, seen = self._source.text, [], 1, 0
         for token in _TOKEN.finditer(text, self._start):
             if token[0][0] != "!":
-                line, seen = line + text.count("\n", seen, token.start()), token.start()
+                line = line + text.count("\n", seen, token.start())
+                seen = token.start()
                 lines.append(line)
         return lines or [1]
 
@@ -167,7 +168,9 @@ def _read_tableau(stream: _Stream, number: int, names: list[str], overt: OvertFo
 
 def read_pairs(source: Source) -> list[Observation]:
     stream = _Stream(source)
-    lines, count, pairs = stream.lines(), stream.whole("the number of pairs"), []
+    lines = stream.lines()
+    count = stream.whole("the number of pairs")
+    pairs = []
     for number in range(1, count + 1):
         base, form = (stream.string(f"the {part} of pair {number}") for part in ("input", "output"))
         line = lines[stream.position - 1]

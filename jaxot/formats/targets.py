@@ -19,7 +19,9 @@ from jaxot.model.target import Target
 def load_targets(path: PathLike, system: System) -> dict[str, Target]:
     """The targets in a file, by name. A single distribution is named after its file."""
     source = Source(path)
-    matcher, kind, stem = _Matcher(source, system), praat.kind_of(source), Path(source.name).stem
+    matcher = _Matcher(source, system)
+    kind = praat.kind_of(source)
+    stem = Path(source.name).stem
     if kind is None:
         return _read_languages(source, matcher)
     if kind == "PairDistribution":
@@ -126,8 +128,15 @@ class _Matcher:
             return None
         if not (tableaux := self.inputs(base)):
             raise unknown("input", base, self.system.inputs)
-        first, *others = (self.system.tableaux[tableau].candidates for tableau in tableaux)
-        if any([c[:3] for c in other] != [c[:3] for c in first] for other in others):
+        system = self.system
+        contents = {
+            tuple(
+                (system.labels[r], system.overt[r], system.marks[r].tobytes())
+                for r in system.rows(t)
+            )
+            for t in (tableaux if len(tableaux) > 1 else ())
+        }
+        if len(contents) > 1:
             raise JaxotError(
                 f"{len(tableaux)} different tableaux have the input /{base}/. Rename them."
             )

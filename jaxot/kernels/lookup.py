@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 from jax import lax
 from jaxtyping import Array, Bool, Int, UInt32, UInt64
 
@@ -28,8 +29,10 @@ class Frozen(NamedTuple):
     layout: Layout
     questions: KeyTable
     answers: UInt64[Array, "question word"]
-    roots: UInt64[Array, "target word"]
+    roots: UInt64[Array | np.ndarray, "target word"]
     """Each target's behaviour before any stratum."""
+    by_target: Bool[Array, ""] | np.bool
+    """If not, the last question is the same for all targets."""
 
 
 class Walk(NamedTuple):
@@ -58,16 +61,18 @@ def is_class(answer: UInt64[Array, " word"]) -> Bool[Array, ""]:
     return fold(jnp.bitwise_or, halves(answer)[1:]) == 0
 
 
-def next_question(layout: Layout, key: Array, answer: Array) -> UInt64[Array, " word"]:
-    parts = halves(answer)
+def next_question(table: Frozen, key: Array, answer: Array) -> UInt64[Array, " word"]:
+    layout, parts = table.layout, halves(answer)
     stratum = highest_stratum(layout.ranks(key), parts[1 : 1 + mask_words(layout.width)])
-    first_word = jnp.where(is_class(answer), layout.target(key), stratum[0])
+    first_word = jnp.where(
+        is_class(answer), jnp.where(table.by_target, layout.target(key), 0), stratum[0]
+    )
     return joined(jnp.concatenate([parts[:1], first_word[None], stratum[1:]]))
 
 
 def try_slot(table: Frozen, key: UInt64[Array, " word"], walk: Walk) -> Walk:
     """One probe of the hash table, after which the walk moves on, tries again or stalls."""
-    question = apart(next_question(table.layout, key, walk.answer))
+    question = apart(next_question(table, key, walk.answer))
     slot = apart(slot_of(table.questions, question, walk.attempt))
     number = apart(gather(table.questions.slots, slot))
     walking = ~(walk.finished | walk.stalled)
@@ -99,11 +104,14 @@ def look_up(
     that stay, and of entries in all spans.
     """
 
-    def walk_block(start: Array, carry: tuple[Batch, Found, Array, Array]) -> tuple:
+    def walk_block(start: Array, carry: tuple[Batch, Found, Array, tuple]) -> tuple:
         staying, found, questions, (finished, stalled, entries) = carry
-        states, keys = read(batch.states, start, lanes), read(batch.keys, start, lanes)
+        states = read(batch.states, start, lanes)
+        keys = read(batch.keys, start, lanes)
         live = positions(start, lanes) < count
-        roots = gather(table.roots, jnp.where(live, jax.vmap(table.layout.target)(keys), 0))
+        roots = gather(
+            jnp.asarray(table.roots), jnp.where(live, jax.vmap(table.layout.target)(keys), 0)
+        )
         walks = lax.while_loop(
             lambda walks: ~(walks.finished | walks.stalled).all(),
             lambda walks: jax.vmap(try_slot, (None, 0, 0))(table, keys, walks),
@@ -131,5 +139,6 @@ def look_up(
         return staying, found, write(questions, stalled, asked), counts
 
     nothing = jnp.int32(0), jnp.int32(0), jnp.int64(0)
-    *outputs, counts = for_blocks(count, lanes, walk_block, (staying, found, questions, nothing))
-    return *outputs, jnp.stack(counts)
+    start = staying, found, questions, nothing
+    staying, found, questions, counts = for_blocks(count, lanes, walk_block, start)
+    return staying, found, questions, jnp.stack(counts)

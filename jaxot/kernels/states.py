@@ -1,6 +1,8 @@
 """A state as a key of the search's hash table: a rank vector, and the target that is heard."""
 
-import equinox as eqx
+from dataclasses import dataclass
+
+import jax
 import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array, UInt32, UInt64
@@ -9,14 +11,16 @@ from jaxot.kernels.vectors import fields, halves, joined, packed
 from jaxot.markov.search import CHAIN_SHIFT
 
 
-class Layout(eqx.Module):
+@jax.tree_util.register_static
+@dataclass(frozen=True)
+class Layout:
     """Ranks fill a key from its low end, and the target's number is its top 16 bits.
 
     Rank vectors are padded with zeros to one of a few widths, so that systems of similar size
     share compiled kernels.
     """
 
-    width: int = eqx.field(static=True)
+    width: int
 
     @classmethod
     def of(cls, constraints: int) -> "Layout":

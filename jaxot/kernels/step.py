@@ -1,6 +1,7 @@
 """The step of every exact learner: from a state and one of its comparisons to its successor."""
 
-import equinox as eqx
+from typing import NamedTuple
+
 import jax
 import jax.numpy as jnp
 import numpy as np
@@ -17,7 +18,7 @@ from jaxot.model.ranks import UNRANKED, mask_words, pack
 from jaxot.model.system import System
 
 
-class Step(eqx.Module):
+class Step(NamedTuple):
     """Learners differ only in their rule, and in the comparisons that their table lists."""
 
     layout: Layout
@@ -28,7 +29,7 @@ class Step(eqx.Module):
     """See `comparison_entries`."""
 
     @classmethod
-    def of(cls, system: System, rule: UpdateRule, comparisons: Array) -> "Step":
+    def of(cls, system: System, rule: UpdateRule, comparisons: Array | np.ndarray) -> "Step":
         count = len(system.constraints)
         layout = Layout.of(count)
         fixed = np.pad(system.fixed, (0, layout.width - count)) if system.fixed.any() else None
@@ -38,7 +39,8 @@ class Step(eqx.Module):
         self, key: UInt64[Array, " word"], entry: Int[Array, ""]
     ) -> tuple[UInt64[Array, " word"], Float[Array, ""]]:
         """The successor's key, and the probability of this comparison."""
-        layout, (key, words) = self.layout, apart((key, gather(self.comparisons, entry)))
+        layout = self.layout
+        key, words = apart((key, gather(self.comparisons, entry)))
         ranks = each(
             lambda rank, c: jnp.where(c < self.constraints, rank.astype(jnp.int32), UNRANKED),
             layout.ranks(key),
@@ -61,7 +63,7 @@ def successors(
     layout, found = Layout.of(len(ranks)), []
     entries = comparison_entries(preference_masks(preferences), np.ones(len(preferences)))
     for block in blocks(len(entries), device.lanes):
-        step = Step.of(system, rule, padded(entries[block], device.lanes))  # pyright: ignore[reportArgumentType]
+        step = Step.of(system, rule, padded(entries[block], device.lanes))
         found.append(_each_entry(device, step, layout.encode(ranks[None])[0]))
     return layout.decode(np.concatenate(found)[: len(entries)], len(ranks))
 

@@ -23,8 +23,8 @@ def each(function: Callable[..., Any], *vectors: Array | np.ndarray) -> Array:
     return jnp.stack(list(map(function, *map(_elements, vectors))))
 
 
-def fold(operation: jnp.ufunc, vector: Array) -> Array:
-    """`operation.reduce(vector)`"""
+def fold(operation: Any, vector: Array) -> Array:
+    """`operation.reduce(vector)`, for a ufunc such as `jnp.minimum`."""
     if len(vector) > _SHORT:
         return operation.reduce(vector)
     return functools.reduce(operation, _elements(vector))
@@ -38,7 +38,8 @@ def fields(words: UInt32[Array, " word"], count: int, bits: int) -> UInt32[Array
 
 def packed(values: Array, bits: int) -> UInt32[Array, " word"]:
     """The opposite of `fields`."""
-    shifts, per_word = bits * np.arange(len(values), dtype=np.uint32) % 32, 32 // bits
+    shifts = bits * np.arange(len(values), dtype=np.uint32) % 32
+    per_word = 32 // bits
     shifted = each(lambda value, shift: value.astype(jnp.uint32) << shift, values, shifts)
     if len(values) > _SHORT:
         return jnp.bitwise_or.reduce(shifted.reshape(-1, per_word), axis=1)

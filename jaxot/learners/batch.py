@@ -60,7 +60,8 @@ def needed_for_conflict(suspects: np.ndarray, conflict: Callable[[np.ndarray], b
 
     while len(suspects) and not (len(kept) and conflict(kept)):
         count = bisect.bisect_left(range(len(suspects)), True, lo=1, key=conflict_with_first)
-        kept, suspects = np.append(kept, suspects[count - 1]), suspects[: count - 1]
+        kept = np.append(kept, suspects[count - 1])
+        suspects = suspects[: count - 1]
     return np.sort(kept)
 
 
@@ -103,7 +104,8 @@ class MarkednessFirst:
 
     def _released(self, stratum: np.ndarray, unranked: np.ndarray, pending: np.ndarray) -> int:
         """How many markedness constraints can be ranked in a row after this stratum."""
-        preferences, before = self._preferences, np.count_nonzero(unranked & ~self._faithful)
+        preferences = self._preferences
+        before = np.count_nonzero(unranked & ~self._faithful)
         while stratum.any():
             unranked = unranked & ~stratum
             pending = pending[~(preferences[pending][:, stratum] > 0).any(axis=1)]

@@ -196,12 +196,13 @@ class EIPCD(Learner):
             source = tables.any_source(token, derive(own, 2))
             return state[0] + 1, production(source, own)[0]
 
+        tries = self.tries or 0
         heard = tables.any_source(token, key)
         # With one possible input the error can be seen first, and most tokens need no search.
         first = production(heard, derive(key, 1))[0]
         sure = (tables.source_counts[token] == 1) & tables.sound_alike(heard, first)
         _, positive = jax.lax.while_loop(
-            lambda state: ~sure & ~tables.sound_alike(heard, state[1]) & (state[0] < self.tries),
+            lambda state: ~sure & ~tables.sound_alike(heard, state[1]) & (state[0] < tries),
             attempt,
             attempt((jnp.int32(0), heard)),
         )

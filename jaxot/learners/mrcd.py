@@ -49,11 +49,14 @@ def multi_recursive_demotion(
     live, history, quiet = [Hypothesis(nothing, np.asarray(rank(nothing)))], [], 0
     analyses = list(map(demands, tokens))
     while quiet < len(tokens) and 0 < len(live) <= cap:
-        options, after, quiet = analyses[len(history) % len(tokens)], {}, quiet + 1
+        options = analyses[len(history) % len(tokens)]
+        after = {}
+        quiet = quiet + 1
         for hypothesis in live:
             branches = [hypothesis]
             if all(_strongest_rival(needed, hypothesis.ranks) is not None for needed in options):
-                branches, quiet = [commit(hypothesis, needed) for needed in options], 0
+                branches = [commit(hypothesis, needed) for needed in options]
+                quiet = 0
             after |= {frozenset(map(bytes, each.pairs)): each for each in branches if each}
             if len(after) > cap:
                 break

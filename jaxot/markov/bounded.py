@@ -152,7 +152,7 @@ class BoundedSearch:
         states = states[chain.row_of_state.array[states] < 0]
         queued = np.count_nonzero(chain.row_of_state.array[states] == QUEUED)
         affordable = int((self._workspace.spare.host - reserved) / (1.5 * row_bytes))
-        self.full = len(states) - queued > affordable and affordable <= chain.rows // 50
+        self.full = bool(len(states) - queued > affordable) and affordable <= chain.rows // 50
         try:
             chain.follow(states[: queued + max(0, affordable)], wait=wait or self.full)
         except OverBudgetError:

@@ -37,7 +37,8 @@ def stepped(
 
     Each vector is used up by the steps that follow it.
     """
-    device, columns = workspace.device, 0 if readout is None else len(readout.indptr) - 1
+    device = workspace.device
+    columns = 0 if readout is None else len(readout.indptr) - 1
     width = device.capacity(columns, least=512)
     rows = min(_STEPS_PER_CALL, max(1, 8 * device.page // width))
     at_once = min(rows, max(1, _PAGES_PER_CALL * device.page // max(1, operator.entries)))

@@ -83,7 +83,8 @@ class Flow:
 
         Mass is followed no further once it enters a closed cycle or leaves the mask `within`.
         """
-        mass, outside = np.append(start, 0), None if within is None else ~np.append(within, True)
+        mass = np.append(start, 0)
+        outside = None if within is None else ~np.append(within, True)
         self._add_solvers(within)
         slack = Slack(np.zeros_like(mass), np.zeros_like(mass))
         for level in self._levels:
@@ -111,7 +112,8 @@ class Flow:
         return values[:-1], error
 
     def _sort(self, onward: sparse.csr_array, is_open: np.ndarray) -> list[_Level]:
-        members, member_bounds = np.argsort(self.component), bounds_of(self.component_sizes)
+        members = np.argsort(self.component)
+        member_bounds = bounds_of(self.component_sizes)
         waiting = np.bincount(self.component.take(onward.indices), minlength=len(is_open))
         waiting[~is_open] += 1
         (ready,) = (waiting == 0).nonzero()

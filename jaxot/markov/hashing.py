@@ -68,7 +68,7 @@ class Index:
         return len(self.table.keys)
 
     def add(self, keys: Array, first: int, last: int, numbers: Array) -> Array:
-        """`numbers`, which is used up, with the number of each of `keys[first:last]` in its place."""
+        """`numbers`, which is used up, with those of `keys[first:last]` in their places."""
         while True:
             job = np.array([self.count, first, last, False], np.int32)
             self.table, numbers, outcome = _add(
@@ -94,7 +94,8 @@ class Index:
         return buffers.fetch(self._workspace.device, self.table.keys, start, self.count)
 
     def _extend(self, keys: Array | np.ndarray, count: int) -> None:
-        device, job = self._workspace.device, np.array([self.count, 0, count, True], np.int32)
+        device = self._workspace.device
+        job = np.array([self.count, 0, count, True], np.int32)
         unused = buffers.zeros(device, buffers.shaped(np.int32, device.page))
         self.table, _, _ = _add(device, self.table, unused, keys, job)
         self.count += count
@@ -106,7 +107,8 @@ class Index:
         workspace.require(on_device=capacity * key_bytes)
         workspace.hold(self, on_device=capacity * key_bytes)
         keys, count = self.table.keys, self.count
-        self.table, self.count = _empty(device, capacity=capacity, words=self._words), 0
+        self.table = _empty(device, capacity=capacity, words=self._words)
+        self.count = 0
         for first in range(0, count, device.page):
             page = buffers.piece(device, keys, np.int32(first), length=device.page)
             self._extend(page, min(device.page, count - first))
@@ -121,7 +123,7 @@ def _empty(*, capacity: int, words: int) -> KeyTable:
 class _Adding(NamedTuple):
     table: KeyTable
     numbers: Int[Array, " position"]
-    count: Int[Array, ""]
+    known: Int[Array, ""]
     next_position: Int[Array, ""]
     retrying: Int[Array, ""]
     """The first so many lanes hold keys that met another key in their last slot."""
@@ -155,7 +157,7 @@ def _add(
         slots = scatter_min(state.table.slots, slot, jnp.where(live, ticket, EMPTY))
         is_new = gather(slots, slot) == ticket
         earlier, added = count_before(is_new)
-        number = jnp.where(in_order, known + position, state.count + earlier)
+        number = jnp.where(in_order, known + position, state.known + earlier)
         table = KeyTable(
             scatter(slots, slot, number, is_new), scatter(state.table.keys, number, key, is_new)
         )
@@ -166,7 +168,7 @@ def _add(
         return _Adding(
             table,
             scatter(state.numbers, position, number, live),
-            state.count + added,
+            state.known + added,
             state.next_position + lanes - state.retrying,
             retrying,
             gather(position, again),
@@ -174,8 +176,8 @@ def _add(
         )
 
     end = lax.while_loop(
-        lambda state: unfinished(state) & (state.count + lanes <= len(table.keys)),
+        lambda state: unfinished(state) & (state.known + lanes <= len(table.keys)),
         try_slots,
         _Adding(table, numbers, known, first, jnp.int32(0), lane, lane),
     )
-    return end.table, end.numbers, jnp.stack([end.count, ~unfinished(end)])
+    return end.table, end.numbers, jnp.stack([end.known, ~unfinished(end)])

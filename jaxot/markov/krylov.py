@@ -22,7 +22,7 @@ class Krylov:
     def __init__(self, workspace: Workspace, jumps: sparse.csr_array) -> None:
         self._workspace, device = workspace, workspace.device
         # Every iteration passes over whole vectors, so their lengths are closer than usual.
-        self._length = device.lanes
+        self._length = 2 * device.lanes
         while self._length < max(len(jumps.indptr), tiles_in(jumps) / _TILES_PER_STATE):
             self._length *= 4 if self._length < device.page else 2
         capacity = _TILES_PER_STATE * self._length

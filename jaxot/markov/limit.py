@@ -39,7 +39,9 @@ class Limits:
     def __init__(
         self, workspace: Workspace, matrix: sparse.csr_array, doomed_from: int | None = None
     ) -> None:
-        self._workspace, self._matrix, self.flow = workspace, matrix, Flow(workspace, matrix)
+        self._workspace = workspace
+        self._matrix = matrix
+        self.flow = Flow(workspace, matrix)
         self.sinks = self.flow.leaving == 0
         if doomed_from is not None:
             self.sinks[doomed_from:] = False
@@ -74,13 +76,14 @@ class Limits:
         solved = self._worth_solving(values, lost)
         arrivals, slack = self.flow.forward(start, solved, tolerance)
         if lost is not None:
-            arrivals[-1], arrivals[lost] = arrivals[-1] + arrivals[lost].sum(), 0
-        stopped, circling = (
-            by_chain(arrivals, self.sinks),
-            by_chain(arrivals, self.cyclic | ~solved),
-        )
+            arrivals[-1] = arrivals[-1] + arrivals[lost].sum()
+            arrivals[lost] = 0
+        stopped = by_chain(arrivals, self.sinks)
+        circling = by_chain(arrivals, self.cyclic | ~solved)
         averages, inexact = self._averages(values)
-        halted, halting, cycling = stopped @ values, stopped.sum(axis=1), circling.sum(axis=1)
+        halted = stopped @ values
+        halting = stopped.sum(axis=1)
+        cycling = circling.sum(axis=1)
         limit = halted + by_chain(arrivals, self.cyclic & solved) @ averages
         error = np.bincount(chain_of, slack.residual + slack.rounding) + circling @ inexact
         steps = np.full(chains, np.nan)
@@ -102,7 +105,8 @@ class Limits:
         halted, halting = solved[:, :count], solved[:, count]
         limit, cycling = halted, np.zeros(len(solved))
         if self.cyclic.any():
-            limit, cycling = halted + solved[:, count + 2 :], solved[:, count + 1]
+            limit = halted + solved[:, count + 2 :]
+            cycling = solved[:, count + 1]
         steps = _ratio(self.flow.backward((self._stay * halting)[:, None])[0][:, 0], halting)
         return LongRun(limit, halted, halting, cycling, steps, 2 * error + cycling * inexact.max())
 

@@ -37,7 +37,8 @@ class Matrix(NamedTuple):
         lengths = np.diff(matrix.indptr)
         tiles = -(-lengths // _TILE)
         places = spans(_TILE * (tiles.cumsum() - tiles), lengths)
-        columns, values = np.zeros((capacity, _TILE), np.int32), np.zeros((capacity, _TILE))
+        columns = np.zeros((capacity, _TILE), np.int32)
+        values = np.zeros((capacity, _TILE))
         columns.ravel()[places], values.ravel()[places] = matrix.indices, matrix.data
         rows = np.arange(len(lengths), dtype=np.int32).repeat(tiles)
         return cls(padded(rows, capacity), columns, values, np.int32(len(rows)))
@@ -50,6 +51,8 @@ class Matrix(NamedTuple):
         self, vector: Float[Array, " column"], lanes: int, rows: int | None = None
     ) -> Float[Array, " row"]:
         """The product. By default the matrix is square."""
+
+        lanes = min(2 * lanes, len(self.rows))
 
         def add_block(start: Array, totals: Array) -> Array:
             own, columns, values = (read(jnp.asarray(each), start, lanes) for each in self[:3])

@@ -20,7 +20,8 @@ class PartialChain:
         self.search, self._stepper = search, stepper
         self.moves = GrowingRows()
         """[row, state]: the edges that lead elsewhere."""
-        self.state_of_row, self.row_of_state = Growing(np.int32), Growing(np.int32)
+        self.state_of_row = Growing(np.int32)
+        self.row_of_state = Growing(np.int32)
         self.staying, self.leaving = Growing(np.float64), Growing(np.float64)
         """For each row, the probability that a step does not change the state, and that it does."""
         self.row_of_state.pad(search.index.count, UNFOLLOWED)
@@ -54,7 +55,8 @@ class PartialChain:
         self.row_of_state.pad(self.search.index.count, UNFOLLOWED)
         states = np.unique(origins[np.diff(origins, prepend=-1) != 0])
         self.row_of_state.array[states] = self.rows + np.arange(len(states))
-        rows, moving = self.row_of_state.array.take(origins) - self.rows, origins != successors
+        rows = self.row_of_state.array.take(origins) - self.rows
+        moving = origins != successors
         self.staying.append(np.bincount(rows, probabilities * ~moving, len(states)))
         self.leaving.append(np.bincount(rows, probabilities * moving, len(states)))
         cells, shape = (rows[moving], successors[moving]), (len(states), self.known)

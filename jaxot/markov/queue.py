@@ -30,20 +30,31 @@ class Found(NamedTuple):
 
 
 class Queue:
-    """One page of states. A look-up moves some to `found`, and leaves the others for a later one."""
+    """One page of states. A look-up moves some to `found`, and leaves the others waiting."""
 
     def __init__(self, device: Device, words: int) -> None:
         self.device, page = device, device.page
         numbers, keys = shaped(np.int32, page), shaped(np.uint64, page, words)
-        batch, found = Batch(numbers, keys), Found(numbers, keys, numbers, numbers)
+        batch = Batch(numbers, keys)
+        found = Found(numbers, keys, numbers, numbers)
         self.batch, self.spare, self.found = buffers.zeros(device, (batch, batch, found))
         self.waiting = 0
         self.found_states = self.found_entries = 0
+        self.start_slowly()
 
     @property
     def room(self) -> int:
+        """In an empty table all states would stall at the same few gaps, so a few go first."""
         # Kernels read and write whole blocks, so one is kept free.
-        return self.device.page - self.device.lanes - self.waiting
+        return max(0, min(self.device.page - self.device.lanes, self._welcome) - self.waiting)
+
+    def start_slowly(self) -> None:
+        """For a new table."""
+        self._welcome = 2 * self.device.lanes
+
+    def note_look_up(self, found_states: int, waiting: int, found_entries: int) -> None:
+        self.found_states, self.waiting, self.found_entries = found_states, waiting, found_entries
+        self._welcome += 8 * found_states
 
     def take_range(self, keys: Array, start: int, stop: int) -> int:
         """Add as many of these states as fit, and return how many. `keys` has every state's."""

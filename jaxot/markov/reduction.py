@@ -40,7 +40,7 @@ def whole(search: Search) -> sparse.csr_array:
 def reduced(
     search: Search, succeeds: np.ndarray, chain_of: np.ndarray, *, release: bool = True
 ) -> Reduced:
-    """`succeeds` marks the states with any success. The search's edges are used up, if `release`."""
+    """`succeeds` marks the states with any success. `release` uses up the search's edges."""
     if len(search.pages) < _WORTHWHILE_PAGES:
         return Reduced(whole(search), *[np.arange(len(succeeds))] * 2)
     workspace, device = search.workspace, search.workspace.device
@@ -71,7 +71,8 @@ def _moving(search: Search) -> np.ndarray:
 
 def _reaching(search: Search, goals: np.ndarray) -> np.ndarray:
     """Which states can reach one of the goals."""
-    marks, before = search.workspace.device.put(padded(goals, search.index.capacity)), -1
+    marks = search.workspace.device.put(padded(goals, search.index.capacity))
+    before = -1
     while (marked := np.count_nonzero(goals)) > before:
         before = marked
         marks, goals = _sweep(search, marks, find_moves=False)
@@ -93,7 +94,8 @@ def _mark(marks: Array, page: Edges, length: Array, *, find_moves: bool, lanes: 
 
     def mark_block(from_end: Array, marks: Array) -> Array:
         start = (length - 1) // lanes * lanes - from_end
-        origins, successors = read(page.origins, start, lanes), read(page.successors, start, lanes)
+        origins = read(page.origins, start, lanes)
+        successors = read(page.successors, start, lanes)
         spreads = origins != successors if find_moves else gather(marks, successors)
         return scatter_max(marks, origins, spreads & (positions(start, lanes) < length))
 
@@ -106,10 +108,8 @@ def _keep(page: Edges, place: Array, job: Array, *, lanes: int) -> tuple[Edges, 
     length, kept_states = job
 
     def keep_block(start: Array, carry: tuple[Edges, Array]) -> tuple[Edges, Array]:
-        (kept, count), (origins, successors, probabilities) = (
-            carry,
-            (read(x, start, lanes) for x in page),
-        )
+        kept, count = carry
+        origins, successors, probabilities = (read(x, start, lanes) for x in page)
         origins = gather(place, origins)
         chosen, more = chosen_first((positions(start, lanes) < length) & (origins < kept_states))
         successors = gather(place, gather(successors, chosen))

@@ -29,7 +29,7 @@ class Stepper(Protocol):
 
 class Page(NamedTuple):
     edges: Edges
-    count: int
+    length: int
 
 
 class Search:
@@ -44,7 +44,7 @@ class Search:
 
     @property
     def edge_count(self) -> int:
-        return sum(page.count for page in self.pages)
+        return sum(page.length for page in self.pages)
 
     def explore(self, stepper: Stepper, most_states: float = np.inf) -> bool:
         """Find every state, unless there are more than `most_states`. Returns whether it did."""
@@ -64,7 +64,7 @@ class Search:
         for step in stepper.look_up(queue):
             entry = state = 0
             while entry < queue.found_entries:
-                if self.pages[-1].count + device.lanes > device.page:
+                if self.pages[-1].length + device.lanes > device.page:
                     self.workspace.hold(self, on_device=len(self.pages) * page_bytes)
                     self.pages.append(self._new_page())
                 edges, before = self.pages[-1]
@@ -90,13 +90,13 @@ class Search:
         self.workspace.hold(self)
 
     def forget_edges(self) -> None:
-        self.pages = [self.pages[-1]._replace(count=0)]
+        self.pages = [self.pages[-1]._replace(length=0)]
         self.workspace.hold(self)
 
     def _new_page(self) -> Page:
         device = self.workspace.device
         numbers = shaped(np.int32, device.page)
-        return Page(buffers.zeros(device, Edges(numbers, numbers, shaped(float, device.page))), 0)  # pyright: ignore[reportArgumentType]
+        return Page(buffers.zeros(device, Edges(numbers, numbers, shaped(float, device.page))), 0)
 
 
 def chains_of(keys: np.ndarray) -> np.ndarray:

@@ -21,13 +21,13 @@ Values = Float[Array, "tile state"]
 
 
 class Moves(NamedTuple):
-    """The first `count`, each made by a whole tile. The others have probability 0."""
+    """The first `used`, each made by a whole tile. The others have probability 0."""
 
     tiles: Int[Array, " move"]
     probabilities: Float[Array, " move"]
     successors: Int[Array, "move state"]
     """Positions in the flattened values."""
-    count: Array
+    used: Array
 
     def expected(self, values: Values, lanes: int) -> Values:
         """Over the moves that change the state, the sum of probability times the next value."""
@@ -39,11 +39,11 @@ class Moves(NamedTuple):
                 totals, tiles, probabilities[:, None] * gather(values.ravel(), successors)
             )
 
-        return for_blocks(self.count, length, add_block, jnp.zeros_like(values))
+        return for_blocks(self.used, length, add_block, jnp.zeros_like(values))
 
 
 def moves_per_block(lanes: int, width: int) -> int:
-    return max(1, 4 * lanes // width)
+    return max(1, 16 * lanes // width)
 
 
 class Sweeps(NamedTuple):
@@ -59,7 +59,7 @@ class Sweeps(NamedTuple):
 
     @property
     def entries(self) -> int:
-        return self.leaving.size + int(self.moves.count) * self.leaving.shape[1]
+        return self.leaving.size + int(self.moves.used) * self.leaving.shape[1]
 
     def times(self, values: Values, lanes: int) -> Values:
         return self.moves.expected(values, lanes) + (1 - self.leaving) * values
@@ -73,7 +73,8 @@ class Sweeps(NamedTuple):
         never are, the chain has a cycle, and the answer is None.
         """
         job = float(count_steps)
-        values, unknown = _at_sinks(workspace.device, self.leaving, at_sinks, job), -1
+        values = _at_sinks(workspace.device, self.leaving, at_sinks, job)
+        unknown = -1
         while unknown:
             workspace.pause(f"{max(unknown, 0):,} states to settle")
             values, count = _settle(workspace.device, self, values, job)
@@ -84,12 +85,14 @@ class Sweeps(NamedTuple):
 
     def matrix(self, positions: np.ndarray) -> sparse.csr_array:
         """The transitions, on the host, among the states at these positions."""
-        width, states = self.leaving.shape[1], np.arange(len(positions), dtype=np.int32)
+        width = self.leaving.shape[1]
+        states = np.arange(len(positions), dtype=np.int32)
         state_at = np.full(self.leaving.shape, -1, np.int32)
         state_at.flat[positions] = states
-        count = int(self.moves.count)
+        count = int(self.moves.used)
         tiles, probabilities, successors = (each[:count] for each in jax.device_get(self.moves[:3]))
-        rows, columns = state_at[tiles].ravel(), state_at.take(successors).ravel()
+        rows = state_at[tiles].ravel()
+        columns = state_at.take(successors).ravel()
         kept = (rows >= 0) & (columns >= 0)
         staying = np.maximum(1 - np.asarray(self.leaving).take(positions), 0)
         values = np.append(staying, probabilities.repeat(width)[kept])

@@ -49,9 +49,10 @@ def why_undefined(target: Target, criterion: str) -> str | None:
     return UNDEFINED[criterion] if is_undefined.get(criterion) else None
 
 
-def fitting_criterion(target: Target) -> str:
-    """The criterion that a grammar meets when it gives the target's data."""
-    return "superset" if target.evidence is Evidence.OVERT else "functional"
+def data_test(target: Target) -> Test:
+    """A grammar gives the data if each token is among its winners. Others may tie with them."""
+    criterion = "superset" if target.evidence is Evidence.OVERT else "functional"
+    return production_test(target, criterion)._replace(exclusive=False)
 
 
 def production_test(target: Target, criterion: str) -> Test:

@@ -53,7 +53,8 @@ def _inserted(
     ranks: np.ndarray, first: np.ndarray, stride: np.ndarray, counts: np.ndarray
 ) -> np.ndarray:
     """Each hierarchy once for each of its slots, with one more constraint there."""
-    longer, bounds = np.empty((len(ranks) + 1, counts.sum()), np.uint8), bounds_of(counts)
+    longer = np.empty((len(ranks) + 1, counts.sum()), np.uint8)
+    bounds = bounds_of(counts)
     for block in blocks(len(counts), 1 << 14):
         own, start = counts[block], bounds[block.start]
         slots = first[block].repeat(own) + stride[block].repeat(own) * spans(0 * own, own)

@@ -63,10 +63,12 @@ class Target:
         counts = zip(rows, system.frequencies[rows].tolist(), strict=True)
         return cls.observed("data", system, counts, system.evidence)
 
-    @property
+    @functools.cached_property
     def probabilities(self) -> np.ndarray:
         scaled = np.array(self.frequencies) / max(self.frequencies)
-        return scaled / scaled.sum()
+        shares = scaled / scaled.sum()
+        shares.setflags(write=False)
+        return shares
 
     @functools.cached_property
     def extension(self) -> frozenset[str]:

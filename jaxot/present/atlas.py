@@ -79,7 +79,8 @@ def dominations(found: Dominations) -> Table:
         if found.shared
         else "The best states share none."
     )
-    note = f"The effect is the mean probability of success, less that with the pair reversed.\n{shared}"
+    effect = "The effect is the mean probability of success, less that with the pair reversed."
+    note = f"{effect}\n{shared}"
     return Table("Dominations that matter", ["domination", "effect", "in all best"], rows, note)
 
 

@@ -91,7 +91,8 @@ def plot(results: Results, criteria: Sequence[str], title: str | None) -> Pictur
 
     groups, bands = {}, {}
     for name in criteria:
-        heading, judged = f"{name.capitalize()} success", [r for r in results if name in r.curve]
+        heading = f"{name.capitalize()} success"
+        judged = [r for r in results if name in r.curve]
         if judged:
             groups[heading] = {r.target.name: r.curve[name] for r in judged}
             bands[heading] = {
@@ -111,7 +112,8 @@ def plot(results: Results, criteria: Sequence[str], title: str | None) -> Pictur
 def _learnable(results: Results) -> str:
     counts = []
     for name in results.criteria:
-        certain, possible = len(results.learnable(name)), len(results.perhaps_learnable(name))
+        certain = len(results.learnable(name))
+        possible = len(results.perhaps_learnable(name))
         count = f"{certain} to {possible}" if possible > certain else str(certain)
         counts.append(f"{name} {count} of {sum(name in result.limit for result in results)}")
     threshold = results.options["threshold"]

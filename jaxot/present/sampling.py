@@ -75,7 +75,8 @@ def _summary(
     matched = max(each.matched_learners for each in samples)
     header, rows = ["target", *(["judged"] if has_noise else []), *criteria], []
     for each in samples:
-        name, match = each.target.name, [each.frequency_match] if matched else []
+        name = each.target.name
+        match = [each.frequency_match] if matched else []
         if not has_noise:
             rows.append([name, *map(each.success.get, criteria), *match])
             continue
@@ -92,7 +93,8 @@ def _summary(
     ]
     if has_noise:
         notes.append(
-            "Without noise, a learner is the order of its values. With it, one evaluation is judged."
+            "Without noise, the order of a learner's values is judged. "
+            "With noise, one of its evaluations is."
         )
     if matched:
         header.append("frequency match")
@@ -107,7 +109,10 @@ def _summary(
 def _unsettled(samples: Sequence[Sample]) -> Iterator[str]:
     for trend in ("rising", "falling"):
         if names := [each.target.name for each in samples if trend in each.trends.values()]:
-            yield f"The curve is still {trend} for {listed(names)}: these are not limits. Give more --steps."
+            yield (
+                f"The curve is still {trend} for {listed(names)}: these are not limits. "
+                "Give more --steps."
+            )
     tokens = int(samples[0].tokens[-1])
     if rare := [
         s.target.name for s in samples if 0 < tokens * s.target.probabilities.min() < _RARE

@@ -19,7 +19,7 @@ from jaxot.model.hierarchy import Hierarchies, Hierarchy
 from jaxot.model.initial import Initial
 from jaxot.model.system import System
 from jaxot.present.parts.diagram import Diagram
-from jaxot.questions.exploring import finished_search, success_of
+from jaxot.questions.exploring import finished_search
 from jaxot.questions.learning.per_initial import PerInitial
 from jaxot.questions.request import Request, TargetLike, check_steps
 from jaxot.questions.scores import Scores
@@ -27,6 +27,7 @@ from jaxot.questions.state_diagram import state_diagram
 from jaxot.run.devices import DeviceLike
 from jaxot.run.resources import exhaustion_as_over_budget
 from jaxot.tables.contests import Contests
+from jaxot.tables.judge import success_of
 from jaxot.tables.standards import Standards
 
 
@@ -156,7 +157,8 @@ class Chain:
 
     @functools.cached_property
     def _success(self) -> np.ndarray:
-        return success_of(self.standards, self._search).at()
+        queue, index = self._search.queue, self._search.index
+        return success_of(self.standards, queue, index.table.keys, index.fetch()).at()
 
     def _scores(self, array: np.ndarray) -> Scores:
         return Scores.of(CRITERIA, array, self.standards.unavailable[0])

@@ -7,7 +7,7 @@ import numpy as np
 from jaxot.base.errors import OverBudgetError
 from jaxot.base.text import base_form, listed, surface_form
 from jaxot.learners.batch import minimal_conflict, needed_for_conflict
-from jaxot.model.criteria import Test, fitting_criterion, production_test
+from jaxot.model.criteria import Test, data_test
 from jaxot.model.harmony import preference
 from jaxot.model.parts import Evidence
 from jaxot.model.system import System
@@ -31,7 +31,7 @@ def against_rivals(system: System, rows: np.ndarray) -> tuple[np.ndarray, np.nda
 
 def find_conflict(contests: Contests, target: Target) -> Conflict:
     """For a target that no total ranking gives."""
-    needs = production_test(target, fitting_criterion(target)).needs
+    needs = data_test(target).needs
     if all(len(rows) == 1 for rows in needs):
         conflict = _among_winners(contests.system, np.ravel(needs))
     else:
@@ -44,14 +44,12 @@ def find_conflict(contests: Contests, target: Target) -> Conflict:
 def _among_winners(system: System, rows: np.ndarray) -> Conflict:
     winners, losers = against_rivals(system, rows)
     preferences = preference(system.marks, winners, losers)
-    pairs, remark = minimal_conflict(preferences, system.fixed), ""
-    if not len(pairs):
-        pairs = np.flatnonzero(~preferences.any(axis=1) & ~np.isin(losers, rows))[:1]
-        remark = ", which has the same marks"
+    pairs = minimal_conflict(preferences, system.fixed)
     demands = [
-        f"{system.pair(winners[k])} over {surface_form(system.labels[losers[k]])}" for k in pairs
+        f"{system.pair(int(winners[k]))} over {surface_form(system.labels[losers[k]])}"
+        for k in pairs
     ]
-    return _conflict("prefers", demands, remark)
+    return _conflict("prefers", demands)
 
 
 def _among_forms(contests: Contests, target: Target, needs: list[tuple[int, ...]]) -> Conflict:
@@ -74,16 +72,12 @@ def _among_forms(contests: Contests, target: Target, needs: list[tuple[int, ...]
             for row in target.rows
         ]
     try:
-        if not conflict(suspects := np.arange(len(needs))):
-            return Conflict((), "each that gives them also gives another form, with the same marks")
-        suspects = needed_for_conflict(suspects, conflict)
+        suspects = needed_for_conflict(np.arange(len(needs)), conflict)
     except OverBudgetError:
         return Conflict((), "a smallest conflict among them could not be found within the memory")
     return _conflict("yields", [tokens[k] for k in suspects])
 
 
-def _conflict(verb: str, demands: list[str], remark: str = "") -> Conflict:
+def _conflict(verb: str, demands: list[str]) -> Conflict:
     together = " together" if len(demands) > 1 else ""
-    return Conflict(
-        tuple(demands), f"none {verb} {listed(demands, limit=len(demands))}{together}{remark}"
-    )
+    return Conflict(tuple(demands), f"none {verb} {listed(demands, limit=len(demands))}{together}")

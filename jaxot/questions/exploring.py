@@ -14,7 +14,7 @@ from jaxot.markov.reduction import reduced
 from jaxot.markov.search import Search, chains_of
 from jaxot.run.batches import Batch, most_states
 from jaxot.tables.contests import Contests
-from jaxot.tables.judge import Judge, Success
+from jaxot.tables.judge import success_of
 from jaxot.tables.standards import Standards
 from jaxot.tables.steps import StepTable
 
@@ -63,17 +63,15 @@ def finished_search(
     return search
 
 
-def success_of(standards: Standards, search: Search) -> Success:
-    return Judge(standards).of_keys(search.queue, search.index.table.keys, search.index.count)
-
-
 def whole_chains(standards: Standards, learner: Learner, initial: np.ndarray) -> Chains:
     """Every state that the targets' learners reach."""
     contests, targets = standards.contests, standards.targets
     search = finished_search(contests, learner, targets, initial)
-    success, chain_of = success_of(standards, search), chains_of(search.index.fetch())
+    keys = search.index.fetch()
+    success = success_of(standards, search.queue, search.index.table.keys, keys)
+    chain_of = chains_of(keys)
     matrix, kept, place = reduced(search, success.any(), chain_of)
-    del search
+    del search, keys
     doomed = np.arange(len(matrix.indptr) - 1 - len(kept), dtype=np.int32)
     return Chains(
         matrix,

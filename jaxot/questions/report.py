@@ -36,8 +36,8 @@ def write_report(findings: Results | Explanation, path: PathLike) -> None:
             sections.append(section)
         else:
             remarks.append(
-                f"{result.target.name} is not explained, as that needs its whole chain, beyond this "
-                "run's tolerance or memory budget. `jaxot explain` can be given more."
+                f"{result.target.name} is not explained, as that needs its whole chain, beyond "
+                "this run's tolerance or memory budget. `jaxot explain` can be given more."
             )
     write_whole(path, report.page(system, findings.options, sections, findings, remarks))
 

@@ -29,7 +29,7 @@ Targets = TargetLike | Iterable[TargetLike] | None
 
 @dataclass(frozen=True, eq=False)
 class Request:
-    """A question takes the parts that it needs. Targets and initial states are found on first use."""
+    """A question takes the parts that it needs. Costly ones are found on first use."""
 
     system: System
     asked_targets: Sequence[TargetLike] | None
@@ -104,8 +104,9 @@ class Request:
 
     @property
     def search_resources(self) -> Resources:
-        """A chain's size is not known beforehand. Large ones take many constraints and candidates."""
-        system, is_wide = self.system, len(self.system.constraints) >= _GPU_FROM_CONSTRAINTS
+        """A chain's size is unknown beforehand, so that of the system stands in for it."""
+        system = self.system
+        is_wide = len(self.system.constraints) >= _GPU_FROM_CONSTRAINTS
         return self.resources.sized(
             large=is_wide and len(system.labels) * len(self.targets) >= _GPU_FROM_ROWS
         )
@@ -136,8 +137,8 @@ class Request:
 def _listed(targets: Any) -> Sequence[TargetLike] | None:
     if targets is None:
         return None
-    is_one = isinstance(targets, TargetLike) or not isinstance(targets, Iterable)
-    given = [targets] if is_one else list(targets)
+    is_many = isinstance(targets, Iterable) and not isinstance(targets, TargetLike)
+    given: list[Any] = [*targets] if is_many else [targets]
     if not given:
         raise JaxotError("No targets were given.")
     if wrong := [target for target in given if not isinstance(target, TargetLike)]:

@@ -1,6 +1,7 @@
 """The setting of a result: what the learner is told and hears, and where it starts."""
 
 import collections
+import itertools
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -35,7 +36,7 @@ class Setting(NamedTuple):
 
 def _what_is_heard(learner: "Learner", targets: Sequence[Target]) -> str:
     system = targets[0].system
-    tokens = dict.fromkeys(parses for target in targets for parses in learner.parses(target))
+    tokens = dict.fromkeys(itertools.chain.from_iterable(map(learner.parses, targets)))
     inputs = system.input_of.tolist()
     ambiguous = dict.fromkeys(
         surface_form(system.overt[rows[0]]) for rows in tokens if len({inputs[r] for r in rows}) > 1
@@ -84,7 +85,9 @@ def _which_tokens(targets: Sequence[Target]) -> str:
 
 
 def _source(target: Target) -> str:
-    system, observed, base = target.system, len(target.observed_inputs), len(target.base)
+    system = target.system
+    observed = len(target.observed_inputs)
+    base = len(target.base)
     if isinstance(target, Language):
         is_even = np.ptp(system.weights[system.lexicon]) == 0
         return f"{_all(base)}, {'equally often' if is_even else 'by their lexicon weights'}"

@@ -25,7 +25,7 @@ def state_diagram(
     standards: Standards,
     max_states: int,
 ) -> Diagram:
-    """If the chain is cut short, the matrix has one more state than `states`, which is not drawn."""
+    """A chain that is cut short has one more state than `states`, which is not drawn."""
     if not 1 <= max_states <= MAX_DRAWN:
         raise JaxotError(f"A diagram can show 1 to {MAX_DRAWN} states, not {max_states}.")
     shown = _likeliest_states(matrix, start, long_run, len(states), max_states)
@@ -50,7 +50,10 @@ def state_diagram(
         "Solid arrows: one token (self-loops are left out). Dashed: the criteria met on halting."
     )
     if len(start) > len(states):
-        caption += f"\nOnly {len(shown)} states are shown, on the likeliest paths among the {len(states):,} followed."
+        caption += (
+            f"\nOnly {len(shown)} states are shown, on the likeliest paths among the "
+            f"{len(states):,} followed."
+        )
     elif len(shown) < len(states):
         caption += (
             f"\nOnly {len(shown)} of {len(states):,} states are shown, on the likeliest paths."

@@ -78,7 +78,8 @@ def draw(contests: Contests, hierarchy: Hierarchy, roles: Mapping[int, str]) -> 
     """The tableau of some rows of one input, each with a word on its role."""
     system, rows = contests.system, list(roles)
     order = np.argsort(hierarchy.ranks, kind="stable")
-    ranks, left = np.take(hierarchy.ranks, order), contests.trace(rows, hierarchy.ranks)
+    ranks = np.take(hierarchy.ranks, order)
+    left = contests.trace(rows, hierarchy.ranks)
     winner = system.marks[min(left[-1]), order]
 
     def contender(row: int) -> Contender:

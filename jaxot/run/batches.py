@@ -27,7 +27,7 @@ _PAGES_PER_BATCH = 4
 """The states that a batch should have. With fewer, the host's rounds take longer than the steps."""
 _PAGES_AT_MOST = 40
 _HELPERS_FROM_STATES, _HELPERS_FROM_TARGETS = 10**6, 8
-"""The work that makes up for starting processes: in states, or else in targets of a large system."""
+"""The work that makes up for starting processes: states, or else targets of a large system."""
 
 
 class Solved(NamedTuple, Generic[Solution]):
@@ -122,7 +122,8 @@ class Batches(Generic[Solution]):
                 solutions, states = future.result()
                 for target, solution in zip(batch, solutions, strict=True):
                     self._keep(target, solution)
-                self._states, self._solved = self._states + states, self._solved + len(batch)
+                self._states = self._states + states
+                self._solved = self._solved + len(batch)
                 progress.task(f"{self._solved:,} of {self._total:,} targets done")
         return [batch for batch in batches if batch in failed]
 

@@ -51,7 +51,9 @@ class Crew(Generic[Tools]):
         prefer_processes: bool = False,
         ahead: int = 8,
     ) -> None:
-        self.workers, self._ahead, self._stop = workers, ahead * workers, threading.Event()
+        self.workers = workers
+        self._ahead = ahead * workers
+        self._stop = threading.Event()
         self.in_processes = prefer_processes and workers > 1 and resources.allows_helpers
         self._is_ours = resources.executor is None
         if resources.executor:
@@ -84,7 +86,7 @@ class Crew(Generic[Tools]):
         self._stop.set()
         if self.in_processes:
             self._executor.shutdown(kill_workers=True)  # pyright: ignore[reportCallIssue]
-        elif self._is_ours:
+        elif self._is_ours and isinstance(self._executor, futures.ThreadPoolExecutor):
             # A thread stops at its next pause, which it must reach before JAX can be shut down.
             self._executor.shutdown(cancel_futures=True)
 

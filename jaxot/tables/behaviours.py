@@ -51,7 +51,8 @@ class _Pooled(Behaviours):
     """A node, and its active constraints. Rows that tied in a pool still differ on its members."""
 
     def __init__(self, graph: SurvivorGraph) -> None:
-        self.graph, self._index = graph, StratumIndex(graph.active.array.shape[1])
+        self.graph = graph
+        self._index = StratumIndex(graph.active.array.shape[1])
         self.roots = self._index.add_pairs(graph.roots, graph.active.array[graph.roots])
 
     def active(self, behaviours: np.ndarray) -> np.ndarray:

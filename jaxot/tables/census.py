@@ -68,7 +68,8 @@ def census(graph: SurvivorGraph, beam: int | None = None) -> Census:
         workspace.pause(f"{seen:,} partial rankings counted")
         choices = pack(_undominated(graph, beginnings.left))
         parents, constraints, nodes = graph.branch(beginnings.nodes, choices)
-        longer, each = beginnings.at(parents)._replace(nodes=nodes), np.arange(len(parents))
+        longer = beginnings.at(parents)._replace(nodes=nodes)
+        each = np.arange(len(parents))
         longer.left[each, constraints], longer.heights[each, constraints] = False, length
         enqueue(longer)
     return Census(np.zeros(0, np.int32), np.zeros(0, object), np.zeros((0, size), np.uint8))
@@ -77,7 +78,9 @@ def census(graph: SurvivorGraph, beam: int | None = None) -> Census:
 def pooled_endings(graph: SurvivorGraph) -> np.ndarray | None:
     """The nodes at which legal hierarchies end with strata pooled; None if they are too many."""
     seen, endings = StratumIndex(graph.active.array.shape[1]), []
-    nodes, left, steps = graph.roots[:1], np.ones((1, graph.constraints), bool), 0.0
+    nodes = graph.roots[:1]
+    left = np.ones((1, graph.constraints), bool)
+    steps = 0.0
     while len(nodes):
         known = len(seen)
         seen.add_pairs(nodes, pack(_relevant(graph, nodes, left)))
@@ -88,16 +91,15 @@ def pooled_endings(graph: SurvivorGraph) -> np.ndarray | None:
         if (steps := steps + (2.0 ** choices.sum(axis=1)).sum()) > MAX_POOLED_STEPS:
             return None
         parents, strata = _subsets(choices)
-        nodes, left = graph.narrow(nodes[parents], pack(strata)), left[parents] & ~strata
+        nodes = graph.narrow(nodes[parents], pack(strata))
+        left = left[parents] & ~strata
     return np.unique(np.concatenate(endings))
 
 
 def _relevant(graph: SurvivorGraph, nodes: np.ndarray, left: np.ndarray) -> np.ndarray:
     """Of those left, the constraints that can narrow the node, or are in a fixed ranking."""
-    relevant, fixed = (
-        unpack(graph.active.array[nodes], graph.constraints),
-        graph.contests.system.fixed,
-    )
+    relevant = unpack(graph.active.array[nodes], graph.constraints)
+    fixed = graph.contests.system.fixed
     if fixed.any():
         relevant = relevant | (left @ (fixed | fixed.T).astype(np.float32) > 0)
     return left & relevant
@@ -121,6 +123,7 @@ def _merged(parts: list[_Beginnings]) -> _Beginnings:
 def _subsets(sets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each set's position, repeated for each of its subsets but the empty one, and those."""
     counts = (1 << sets.sum(axis=1)) - 1
-    parents, patterns = np.arange(len(sets)).repeat(counts), spans(np.ones_like(counts), counts)
+    parents = np.arange(len(sets)).repeat(counts)
+    patterns = spans(np.ones_like(counts), counts)
     bit_of_member = np.maximum(sets.cumsum(axis=1) - 1, 0).astype(np.int32)[parents]
     return parents, sets[parents] & (patterns.astype(np.int32)[:, None] >> bit_of_member & 1 == 1)

@@ -123,7 +123,7 @@ class Comparisons:
         return found
 
     def by_channel(self, outcomes: sparse.csr_array, lists: np.ndarray) -> sparse.csr_array:
-        """[case, comparison and channel], for cases that are a distribution and a list of tokens."""
+        """[case, comparison and channel]. A case is a distribution, with a list of tokens."""
         self._row_of_leaf.pad(len(self.graph), -1)
         new = np.unique(outcomes.indices[self._row_of_leaf.array.take(outcomes.indices) < 0])
         for block in blocks(len(new), (1 << 16) // self.tokens.columns):
@@ -185,7 +185,8 @@ class _Preferences:
         self._system, self._ignores = system, ignores
         self.index = KeyIndex(np.int8, len(system.constraints))
         self._has_cells = np.zeros(len(system.labels), bool)
-        self._offset, self._cells = np.zeros(len(system.labels), np.int64), Growing(np.int32)
+        self._offset = np.zeros(len(system.labels), np.int64)
+        self._cells = Growing(np.int32)
 
     @property
     def nbytes(self) -> int:

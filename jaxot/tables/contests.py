@@ -63,7 +63,8 @@ class Contests(Narrowing):
         return rows.view(np.int64)[:, 0], counts
 
     def _compute(self, items: np.ndarray, strata: np.ndarray) -> np.ndarray:
-        found, members = np.empty_like(items), unpack(strata, self._marks.shape[1])
+        found = np.empty_like(items)
+        members = unpack(strata, self._marks.shape[1])
         for block in blocks(len(items), _BLOCK_ROWS * len(items) // self._index.size(items)):
             found[block] = self._number(*self._fewest(*self.rows(items[block]), members[block]))
         return found
@@ -72,7 +73,8 @@ class Contests(Narrowing):
         self, rows: np.ndarray, counts: np.ndarray, strata: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
         """Of each contest's rows, those with the fewest marks in its stratum, and how many."""
-        starts, weights = bounds_of(counts)[:-1], strata.astype(self._marks.dtype)
+        starts = bounds_of(counts)[:-1]
+        weights = strata.astype(self._marks.dtype)
         pooled = np.einsum(
             "rc,rc->r", self._marks.take(rows, axis=0), weights.repeat(counts, axis=0)
         )

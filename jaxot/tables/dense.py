@@ -20,16 +20,17 @@ def dense_tables(contests: Contests, tokens: Sequence[Token]) -> Tables:
     widest = max(map(len, sources))
     contests.workspace.require(100 * len(tokens) * widest)
     filled = np.array([own + own[:1] * (widest - len(own)) for own in sources], np.int32)
-    tables = Tables(
+    counts, padded_tokens = np.array(list(map(len, sources)), np.int32), rounded_up(len(tokens))
+    put = contests.workspace.device.put
+    return Tables(
         tableaux=_groups(contests, [system.rows(t) for t in range(len(system.inputs))]),
         parses=_groups(contests, tokens),
-        marks=padded(_narrowest(system.marks), rows),  # pyright: ignore[reportArgumentType]
-        input_of=padded(system.input_of.astype(np.int32), rows),  # pyright: ignore[reportArgumentType]
-        form_of=padded(system.form_of, rows),  # pyright: ignore[reportArgumentType]
-        sources=padded(filled, rounded_up(len(tokens))),  # pyright: ignore[reportArgumentType]
-        source_counts=padded(np.array(list(map(len, sources)), np.int32), rounded_up(len(tokens))),  # pyright: ignore[reportArgumentType]
+        marks=put(padded(_narrowest(system.marks), rows)),
+        input_of=put(padded(system.input_of.astype(np.int32), rows)),
+        form_of=put(padded(system.form_of, rows)),
+        sources=put(padded(filled, padded_tokens)),
+        source_counts=put(padded(counts, padded_tokens)),
     )
-    return contests.workspace.device.put(tables)
 
 
 def rounded_up(count: int) -> int:
@@ -50,10 +51,14 @@ def _groups(contests: Contests, groups: Sequence[Sequence[int]]) -> Groups:
     own, real = marks[members], real[..., None]
     own = (own - own.min(axis=1, keepdims=True, where=real, initial=own.max())) * real
     bits = np.array([int(most).bit_length() for most in own.max(axis=(0, 1))], np.int32)
-    arrays = (
-        padded(each, count) for each in (own.transpose(0, 2, 1), members, sizes.astype(np.int32))
+    put = contests.workspace.device.put
+    return Groups(
+        marks=put(padded(own.transpose(0, 2, 1), count)),
+        rows=put(padded(members, count)),
+        sizes=put(padded(sizes.astype(np.int32), count)),
+        bits=put(bits),
+        total_bits=max(1, -(-int(bits.sum()) // WORD_BITS)) * WORD_BITS,
     )
-    return Groups(*arrays, bits, total_bits=max(1, -(-int(bits.sum()) // WORD_BITS)) * WORD_BITS)  # pyright: ignore[reportArgumentType]
 
 
 def _narrowest(marks: np.ndarray) -> np.ndarray:

@@ -7,7 +7,6 @@ from jax import Array
 
 from jaxot.base import buffers
 from jaxot.base.arrays import blocks
-from jaxot.base.device import padded
 from jaxot.base.index import KeyIndex
 from jaxot.kernels.states import Layout
 from jaxot.markov.queue import Queue
@@ -15,6 +14,9 @@ from jaxot.markov.search import chains_of
 from jaxot.tables.behaviours import behaviours_of
 from jaxot.tables.standards import Section, Standards
 from jaxot.tables.states import Spans, StateTable
+
+_TABLES_FROM_BLOCKS = 16
+"""For fewer blocks of states, making a table would take longer than judging them on the host."""
 
 
 class Part(NamedTuple):
@@ -26,86 +28,74 @@ class Part(NamedTuple):
 
 
 class Success(NamedTuple):
-    """The sum of its parts. An unavailable criterion is in none."""
+    """The sum of its parts."""
 
     parts: list[Part]
-    states: int
-    criteria: int
 
     def any(self) -> np.ndarray:
         """Which states have any success at all."""
-        found = np.zeros(self.states, bool)
-        for rows, values in self.parts:
-            found |= values.any(axis=1).take(rows)
-        return found
+        return np.any([values.any(axis=1).take(rows) for rows, values in self.parts], axis=0)
 
-    def at(self, states: np.ndarray | None = None) -> np.ndarray:
-        """[state, criterion], by default for all."""
-        total = np.zeros((self.states if states is None else len(states), self.criteria))
-        for rows, values in self.parts:
-            total += values.take(rows if states is None else rows.take(states), axis=0)
-        return total
+    def at(self, states: np.ndarray | slice = slice(None)) -> np.ndarray:
+        """[state, criterion]. An unavailable criterion has 0."""
+        return np.sum([values.take(rows[states], axis=0) for rows, values in self.parts], axis=0)
 
 
-class Judge:
-    def __init__(self, standards: Standards) -> None:
-        self.standards, self._workspace = standards, standards.contests.workspace
-        self._layout = Layout.of(len(standards.contests.system.constraints))
-        self._tables = [_SuccessTable(standards, each) for each in standards.judged_sections]
-
-    def of_keys(self, queue: Queue, keys: Array, count: int) -> Success:
-        """Of the first `count` states of the device's."""
-        standards = self.standards
-        self._workspace.require(4 * count * (1 + len(self._tables)))
-        parts = [table.of_keys(queue, keys, count) for table in self._tables]
-        if any(standards.is_judged((t, "identical")) for t in range(len(standards.targets))):
-            parts.append(self._identical(keys, count))
-        return Success(parts, count, len(standards.criteria))
-
-    def of_host_keys(self, queue: Queue, keys: np.ndarray) -> np.ndarray:
-        """[state, criterion]"""
-        device, scores = queue.device, np.empty((len(keys), len(self.standards.criteria)))
-        for block in blocks(len(keys), queue.room):
-            page = device.put(padded(keys[block], device.page))
-            scores[block] = self.of_keys(queue, page, len(keys[block])).at()
-        return scores
-
-    def _identical(self, keys: Array, count: int) -> Part:
-        standards, rows = self.standards, np.empty(count, np.int32)
-        values = KeyIndex(np.float64, len(standards.criteria))
-        for block in blocks(count, 1 << 16):
-            own = buffers.fetch(self._workspace.device, keys, *block.indices(count)[:2])
-            ranks = self._layout.decode(own, len(standards.contests.system.constraints))
-            rows[block] = values.add(
-                standards.identical(ranks, chains_of(own), refined=standards.refined)
-            )
-        return Part(rows, values.keys)
+def success_of(standards: Standards, queue: Queue, on_device: Array, keys: np.ndarray) -> Success:
+    """Of the states with these `keys`, which the device has too."""
+    workspace = standards.contests.workspace
+    size, targets = len(standards.contests.system.constraints), chains_of(keys)
+    if len(keys) < _TABLES_FROM_BLOCKS * workspace.device.lanes or not standards.judged_sections:
+        scores = standards.scores(
+            Layout.of(size).decode(keys, size), targets, refined=standards.refined
+        )
+        return Success([Part(np.arange(len(keys)), scores)])
+    workspace.require(24 * len(keys))
+    parts = [
+        _looked_up(standards, section, queue, on_device, targets)
+        for section in standards.judged_sections
+    ]
+    if any(standards.is_judged((t, "identical")) for t in range(len(standards.targets))):
+        parts.append(_identical(standards, keys, targets))
+    return Success(parts)
 
 
-class _SuccessTable:
-    """Answers each class of states, for each target, with the row of its success."""
+def _looked_up(
+    standards: Standards, section: Section, queue: Queue, keys: Array, targets: np.ndarray
+) -> Part:
+    """The table answers each class with the number of its success for all the targets."""
+    workspace, device = standards.contests.workspace, queue.device
+    shape = len(standards.targets), len(standards.criteria)
+    values = KeyIndex(np.float64, shape[0] * shape[1])
+    rows = np.empty(len(targets), np.int64)
+    behaviours = table = None
 
-    def __init__(self, standards: Standards, section: Section) -> None:
-        self._standards, self._section = standards, section
-        self._values = KeyIndex(np.float64, len(standards.criteria))
-        self._start()
+    def number(classes: np.ndarray, _: np.ndarray) -> Spans:
+        assert behaviours
+        success = standards.success(section, behaviours.graph, behaviours.outcomes(classes))
+        numbers = values.add(success.reshape(len(classes), -1))
+        workspace.hold(values, values.nbytes)
+        return Spans(numbers, np.ones_like(numbers))
 
-    def of_keys(self, queue: Queue, keys: Array, count: int) -> Part:
-        workspace, rows, done = self._standards.contests.workspace, np.empty(count, np.int32), 0
-        while done < count:
-            workspace.pause(f"{done:,} states judged")
-            if self._behaviours.nbytes > workspace.budget.host // 4:
-                self._start()
-            done += queue.take_range(keys, done, count)
-            self._table.look_up_all(queue, self._spans, rows)
-        return Part(rows, self._values.keys)
+    for block in blocks(len(targets), device.page):
+        workspace.pause(f"{block.start:,} states judged")
+        # Where few states share a class, a table only grows. It can start again.
+        if not (table and behaviours) or behaviours.nbytes > workspace.budget.host // 4:
+            behaviours = behaviours_of(section.tests.graph(), refined=standards.refined)
+            table = StateTable(behaviours)
+            queue.start_slowly()
+        page = buffers.piece(device, keys, np.int32(block.start), length=device.page)
+        rows[block] = table.starts(queue, page, len(rows[block]), number)
+    return Part(rows * shape[0] + targets, values.keys.reshape(-1, shape[1]))
 
-    def _start(self) -> None:
-        standards = self._standards
-        self._behaviours = behaviours_of(self._section.tests.graph(), refined=standards.refined)
-        self._table = StateTable(self._behaviours, np.zeros(len(standards.targets), int))
 
-    def _spans(self, classes: np.ndarray, targets: np.ndarray) -> Spans:
-        graph, outcomes = self._behaviours.graph, self._behaviours.outcomes(classes)
-        rows = self._values.add(self._standards.success(self._section, graph, outcomes, targets))
-        return Spans(rows, np.ones_like(rows))
+def _identical(standards: Standards, keys: np.ndarray, targets: np.ndarray) -> Part:
+    size = len(standards.contests.system.constraints)
+    rows = np.empty(len(keys), np.int32)
+    values = KeyIndex(np.float64, len(standards.criteria))
+    for block in blocks(len(keys), 1 << 16):
+        ranks = Layout.of(size).decode(keys[block], size)
+        rows[block] = values.add(
+            standards.identical(ranks, targets[block], refined=standards.refined)
+        )
+    return Part(rows, values.keys)

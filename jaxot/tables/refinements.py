@@ -55,7 +55,8 @@ class Refinements:
                 outcomes = graph.certain(nodes[pairs])
             else:
                 rows = self._row_of_pair.array[children[entries(child_bounds, pairs)[0]]]
-                bounds, shares = size * np.arange(len(pairs) + 1), np.full(len(rows), 1 / size)
+                bounds = size * np.arange(len(pairs) + 1)
+                shares = np.full(len(rows), 1 / size)
                 outcomes = self._mixed(graph, bounds, rows, shares)
             self._row_of_pair.array[first + pairs] = self._rows.append(outcomes)
 

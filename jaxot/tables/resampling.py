@@ -99,7 +99,8 @@ class ExpectedComparisons(ResampledComparisons):
         super().__init__(contests, tokens, refined, ignores)
 
     def possible_positives(self) -> np.ndarray:
-        parses, system = np.unique(np.concatenate(self.tokens.lists[0])), self.contests.system
+        parses = np.unique(np.concatenate(self.tokens.lists[0]))
+        system = self.contests.system
         tableaux = self.contests.open(map(system.rows, set(system.input_of[parses].tolist())))
         return np.intersect1d(parses, self.contests.rows(tableaux)[0])
 

@@ -8,14 +8,14 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from jaxot.base.arrays import blocks
+from jaxot.base.arrays import blocks, csr
 from jaxot.base.text import base_form, listed
 from jaxot.model.criteria import (
     NO_HIERARCHY,
     NO_RANKING,
     UNFIT_DATA,
     Test,
-    fitting_criterion,
+    data_test,
     identical,
     parsing_test,
     production_test,
@@ -27,6 +27,8 @@ from jaxot.tables.languages import adult_parses
 from jaxot.tables.survivors import SurvivorGraph
 from jaxot.tables.tests import Tests
 
+_DATA = "data"
+"""In place of a criterion: the test of whether a grammar gives the data at all."""
 Slot = tuple[int, str]
 """A target's position, and a criterion."""
 
@@ -44,7 +46,9 @@ class Standards:
     def __init__(
         self, contests: Contests, targets: Sequence[Target], criteria: Sequence[str], judge: str
     ) -> None:
-        self.contests, self.targets, self.criteria = contests, targets, tuple(criteria)
+        self.contests = contests
+        self.targets = targets
+        self.criteria = tuple(criteria)
         self.refined = judge == "refined"
         self.unavailable: list[dict[str, str]] = [
             {name: reason for name in criteria if (reason := why_undefined(target, name))}
@@ -64,25 +68,20 @@ class Standards:
         return [section for section in self.sections if any(map(self.is_judged, section.slots))]
 
     def success(
-        self,
-        section: Section,
-        graph: SurvivorGraph,
-        outcomes: sparse.csr_array,
-        targets: np.ndarray,
+        self, section: Section, graph: SurvivorGraph, outcomes: sparse.csr_array
     ) -> np.ndarray:
-        """[case, criterion], for cases that are a distribution over leaves and a target.
+        """[case, target, criterion], for cases that are a distribution over leaves.
 
         Criteria that are unavailable, or in another section, get 0.
         """
         leaves, leaf_of = np.unique(outcomes.indices, return_inverse=True)
-        passed = np.column_stack([section.tests.passed_at(graph, leaves), np.zeros(len(leaves))])
-        test_of = np.full((len(self.targets), len(self.criteria)), -1)
+        passed = section.tests.passed_at(graph, leaves)
+        passing = csr(outcomes.indptr, leaf_of, outcomes.data, len(leaves)) @ passed
+        success = np.zeros((len(passing), len(self.targets), len(self.criteria)))
         for test, (t, name) in enumerate(section.slots):
             if self.is_judged((t, name)):
-                test_of[t, self.criteria.index(name)] = test
-        entry_targets = targets.repeat(np.diff(outcomes.indptr))
-        shares = passed[leaf_of[:, None], test_of[entry_targets]] * outcomes.data[:, None]
-        return np.add.reduceat(shares, outcomes.indptr[:-1])
+                success[:, t, self.criteria.index(name)] = passing[:, test]
+        return success
 
     def identical(self, ranks: np.ndarray, targets: np.ndarray, *, refined: bool) -> np.ndarray:
         """[hierarchy, criterion], with 0 for the other criteria."""
@@ -102,7 +101,8 @@ class Standards:
                 if graph.nbytes > self.contests.workspace.budget.host // 4:
                     graph = section.tests.graph()
                 outcomes = graph.outcomes(ranks[block], refined=refined)
-                scores[block] += self.success(section, graph, outcomes, targets[block])
+                own = targets[block]
+                scores[block] += self.success(section, graph, outcomes)[np.arange(len(own)), own]
         return scores
 
     def profiles(self, ranks: np.ndarray) -> list[dict[tuple[str, ...], float]]:
@@ -114,7 +114,8 @@ class Standards:
         outcomes = graph.outcomes(ranks, refined=self.refined)
         names, passed, first = [], [], 0
         for tests, slots in self.sections:
-            own, first = slice(first, first + len(tests.groups)), first + len(tests.groups)
+            own = slice(first, first + len(tests.groups))
+            first = first + len(tests.groups)
             judged = list(map(self.is_judged, slots))
             passed.append(tests.passed_by(graph.survivors(outcomes.indices, own))[:, judged])
             names += [name for _, name in itertools.compress(slots, judged)]
@@ -128,15 +129,16 @@ class Standards:
         tests: dict[Slot, Test] = {}
         for t, target in enumerate(self.targets):
             for name in ("functional", "extensional", "superset"):
-                fits_data = name == fitting_criterion(target) and not isinstance(target, Language)
-                if self.is_judged((t, name)) or fits_data:
+                if self.is_judged((t, name)):
                     tests[t, name] = production_test(target, name)
+            if not isinstance(target, Language):
+                tests[t, _DATA] = data_test(target)
         # A ranking's own language meets these criteria. Data may not.
         doubtful = [not isinstance(self.targets[t], Language) for t, _ in tests]
         no_ranking, unmet = self._add_section(tests, doubtful)
-        for t, target in enumerate(self.targets):
-            self.has_ranking[t] = (t, fitting_criterion(target)) not in no_ranking
-            if (t, fitting_criterion(target)) in unmet:
+        for t in range(len(self.targets)):
+            self.has_ranking[t] = (t, _DATA) not in no_ranking
+            if (t, _DATA) in unmet:
                 self.unavailable[t] = dict.fromkeys(self.criteria, UNFIT_DATA) | self.unavailable[t]
         for t, name in filter(self.is_judged, unmet):
             self.unavailable[t][name] = self._why_unmet(self.targets[t], name)
@@ -147,7 +149,8 @@ class Standards:
         }
         languages = [target for target in judged.values() if isinstance(target, Language)]
         all_spoken = self.contests.system.weights.all()
-        adult, tests = {} if all_spoken else adult_parses(self.contests, languages), {}
+        adult = {} if all_spoken else adult_parses(self.contests, languages)
+        tests = {}
         for t, target in judged.items():
             if (allowed := adult.get(target, set(target.rows))) is None:
                 self.unavailable[t]["interpretive"] = (
@@ -177,7 +180,10 @@ class Standards:
         )
 
     def _why_unmet(self, target: Target, criterion: str) -> str:
-        system, reason = target.system, NO_RANKING if self.refined else NO_HIERARCHY
+        system = target.system
+        reason = NO_RANKING if self.refined else NO_HIERARCHY
+        if criterion == "functional" and self.refined:
+            return f"{reason}, as a rival has the very marks of a winner. `rank` names it"
         if criterion != "extensional":
             return reason
         contenders = self.contests.open(map(system.rows, target.base))

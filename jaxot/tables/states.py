@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+from jax import Array
 
 from jaxot.base import buffers
 from jaxot.base.buffers import Appended, shaped
@@ -29,28 +30,36 @@ SpansOf = Callable[[np.ndarray, np.ndarray], Spans]
 
 
 class StateTable:
-    """See `kernels.lookup`. Each target starts from one of the graph's roots."""
+    """See `kernels.lookup`. Each target starts from one of the graph's roots.
 
-    def __init__(self, behaviours: Behaviours, root_of_target: np.ndarray) -> None:
-        self._behaviours, self._layout = behaviours, Layout.of(behaviours.graph.constraints)
-        workspace, roots = behaviours.graph.contests.workspace, behaviours.roots[root_of_target]
-        self._mask_words, device = mask_words(self._layout.width), workspace.device
+    Without `root_of_target`, a class has the same answer for all targets.
+    """
+
+    def __init__(self, behaviours: Behaviours, root_of_target: np.ndarray | None = None) -> None:
+        self._behaviours = behaviours
+        self._layout = Layout.of(behaviours.graph.constraints)
+        workspace = behaviours.graph.contests.workspace
+        by_target = root_of_target is not None
+        roots = behaviours.roots[root_of_target if by_target else np.zeros(MAX_TARGETS, int)]
+        self._mask_words = mask_words(self._layout.width)
+        device = workspace.device
         words = self._mask_words // 2 + 1
-        self._questions, self._answers = Index(workspace, words), Appended(workspace, words)
-        self._roots = device.put(padded(self._as_answers(roots), MAX_TARGETS))
+        self._questions = Index(workspace, words)
+        self._answers = Appended(workspace, words)
+        self._roots = padded(self._as_answers(roots), MAX_TARGETS), np.bool(by_target)
         scratch = shaped(np.uint64, device.page, words), shaped(np.int32, device.page)
         self._asked, self._numbers = buffers.zeros(device, scratch)
         self.least_bytes = buffers.nbytes([self._questions.table, self._answers.array, scratch])
 
     def look_up(self, queue: Queue) -> None:
         """Move the waiting states that the table answers to `queue.found`."""
-        frozen = Frozen(self._layout, self._questions.table, self._answers.array, self._roots)
+        frozen = Frozen(self._layout, self._questions.table, self._answers.array, *self._roots)
         outputs = queue.spare, queue.found, self._asked
         staying, queue.found, self._asked, counts = look_up(
             queue.device, frozen, queue.batch, np.int32(queue.waiting), *outputs
         )
         queue.batch, queue.spare = staying, queue.batch
-        queue.found_states, queue.waiting, queue.found_entries = np.asarray(counts).tolist()
+        queue.note_look_up(*np.asarray(counts).tolist())
 
     def answer(self, queue: Queue, spans_of: SpansOf) -> None:
         """Answer the question at which each waiting state stopped in the last look-up."""
@@ -58,10 +67,8 @@ class StateTable:
             return
         self._numbers = self._questions.add(self._asked, 0, queue.waiting, self._numbers)
         questions = self._questions.fetch(self._answers.count).view(np.uint32)
-        behaviours, strata = (
-            questions[:, 0].astype(np.int32),
-            questions[:, 1 : 1 + self._mask_words],
-        )
+        behaviours = questions[:, 0].astype(np.int32)
+        strata = questions[:, 1 : 1 + self._mask_words]
         is_last = ~self._behaviours.active(behaviours).any(axis=1)
         answers = np.zeros((len(questions), questions.shape[1] // 2), np.uint64)
         if not is_last.all():
@@ -72,16 +79,20 @@ class StateTable:
             answers[is_last, 0] = first.astype(np.uint64) | length.astype(np.uint64) << 32
         self._answers.append(answers)
 
-    def look_up_all(self, queue: Queue, spans_of: SpansOf, firsts: np.ndarray) -> None:
-        """Empty the queue, putting the start of each state's span in its place in `firsts`."""
-        while queue.waiting:
+    def starts(self, queue: Queue, keys: Array, count: int, spans_of: SpansOf) -> np.ndarray:
+        """Where the span of each of the first `count` keys starts."""
+        starts, queued = np.empty(count, np.int32), 0
+        while queued < count or queue.waiting:
+            queued += queue.take_range(keys, queued, count)
             self.look_up(queue)
             states, first = (
                 buffers.fetch(queue.device, each, 0, queue.found_states)
                 for each in (queue.found.states, queue.found.first)
             )
-            firsts[states] = first
+            starts[states] = first
             self.answer(queue, spans_of)
+            self._behaviours.graph.contests.workspace.pause()
+        return starts
 
     def _as_answers(self, behaviours: np.ndarray) -> np.ndarray:
         halves = np.zeros((len(behaviours), 2 * (self._mask_words // 2 + 1)), np.uint32)

@@ -56,7 +56,8 @@ class StepTable:
         """Take every waiting state through each of these parts."""
         batch, waiting = queue.batch, queue.waiting
         for part in parts:
-            queue.batch, queue.waiting = buffers.copied(queue.device, batch), waiting
+            queue.batch = buffers.copied(queue.device, batch)
+            queue.waiting = waiting
             while queue.waiting:
                 yield from self._round(queue, part)
 
@@ -85,7 +86,8 @@ class _Part:
             table = comparisons.by_channel(self._behaviours.outcomes(classes[block]), lists)
             made = comparisons.for_targets(table, targets[block])
             masks = preference_masks(comparisons.preferences).take(made.indices, axis=0)
-            entries, counts = comparison_entries(masks, made.data), np.diff(made.indptr)
+            entries = comparison_entries(masks, made.data)
+            counts = np.diff(made.indptr)
             if not counts.all():
                 # The target says none of this part's tokens, but no span may be empty.
                 entries = np.insert(entries, made.indptr[:-1][counts == 0], 0, axis=0)

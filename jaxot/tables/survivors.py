@@ -44,7 +44,8 @@ class SurvivorGraph(Narrowing):
         self.constraints = len(contests.system.constraints)
         self.max_bytes = self.max_nodes = math.inf
         self.abandoned = -1
-        self._nodes, self._stands_for = KeyIndex(np.int32, opening.shape[1]), Growing(np.int32)
+        self._nodes = KeyIndex(np.int32, opening.shape[1])
+        self._stands_for = Growing(np.int32)
         self._refinements = Refinements(self.active.array.shape[1])
         self.roots = self._number(opening)
 

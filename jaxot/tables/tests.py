@@ -36,7 +36,7 @@ class Tests:
 
         def can_still_succeed(survivors: sparse.csr_array) -> np.ndarray:
             met = self._met(survivors)
-            return met.all(axis=1) if all_needed else met.any(axis=1)
+            return np.all(met, axis=1) if all_needed else np.any(met, axis=1)
 
         return SurvivorGraph(
             self.contests, self.contests.open(self.groups)[None], can_still_succeed
@@ -59,7 +59,7 @@ class Tests:
         # A narrow search usually finds one.
         for beam in (4 * len(wanted), None):
             if (wanted & ~passed).any():
-                passed = self.passed_at(graph, census(graph, beam).nodes).any(axis=0)
+                passed = np.any(self.passed_at(graph, census(graph, beam).nodes), axis=0)
         return passed
 
     def met_by_a_hierarchy(self, graph: SurvivorGraph) -> np.ndarray:
@@ -67,7 +67,7 @@ class Tests:
         nodes = pooled_endings(graph)
         if nodes is None:
             return np.ones(self._forbidden.shape[1], bool)
-        return self.passed_at(graph, nodes).any(axis=0)
+        return np.any(self.passed_at(graph, nodes), axis=0)
 
     def _met(self, survivors: sparse.csr_array) -> np.ndarray:
         unmet = ((survivors @ self._meets).toarray() == 0).astype(np.float32)

@@ -70,7 +70,8 @@ def atlas(
         distributed=distributed,
         **machine.settings(),
     )
-    best, dominations = found.best(top, attested or ()), found.dominations(attested or ())
+    best = found.best(top, attested or ())
+    dominations = found.dominations(attested or ())
     searches = (
         {"dominations": dominations, "cover": found.cover()}
         if cover

@@ -23,10 +23,8 @@ def heat_map(
 ) -> Picture:
     """Values from 0 to 1, or around 0 if `signed`. NaN is grey."""
     cell = 0.45 if len(columns) <= 14 else 0.15
-    rows, columns = (
-        [shortened(name, 50) for name in rows],
-        [shortened(name, 24) for name in columns],
-    )
+    rows = [shortened(name, 50) for name in rows]
+    columns = [shortened(name, 24) for name in columns]
     margins = 0.075 * max(map(len, rows)) + 1.3, 0.075 * max(map(len, columns)) + 0.4
     size = (
         cell * min(len(columns), _MAX_LABELS),

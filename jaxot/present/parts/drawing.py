@@ -26,7 +26,9 @@ def draw(nodes: Sequence[Node], arrows: Sequence[Arrow], caption: str) -> Pictur
     np.maximum.at(heights, layer[: len(nodes)], sizes[:, 1])
     y = -((heights + _GAP).cumsum() - heights / 2)[layer]
     margin = np.append(sizes[:, 0] / 2, np.zeros(len(x) - len(nodes))) + 15
-    left, right, bottom = (x - margin).min(), (x + margin).max(), y.min() - heights[-1] / 2 - 8
+    left = (x - margin).min()
+    right = (x + margin).max()
+    bottom = y.min() - heights[-1] / 2 - 8
     with style():
         figure = Picture(figsize=((right - left) / 72, -bottom / 72))
         axes = figure.add_axes((0, 0, 1, 1), xlim=(left, right), ylim=(bottom, 0))

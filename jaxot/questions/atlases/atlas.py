@@ -111,7 +111,9 @@ class Atlas(Exported):
     def dominations(self, attested: Iterable[str] = ()) -> Dominations:
         """What all the best states share, and each pair's effect on the mean success."""
         merit, _ = self._merit(named(attested))
-        ranks, best, names = self.hierarchies.ranks, merit == merit.max(), self.system.constraints
+        ranks = self.hierarchies.ranks
+        best = merit == merit.max()
+        names = self.system.constraints
         effects, everywhere = searches.pair_effects(ranks, self.mean)
         among_best = searches.pair_effects(ranks[best], self.mean[best])[1]
         shared = among_best == best.sum()
@@ -148,7 +150,8 @@ class Atlas(Exported):
         merit = learned = self.learnable.astype(np.int32)
         if attested:
             check_attested(attested, self.targets)
-            learns, chosen = self._kept("learns"), set(map(self.targets.index, attested))
+            learns = self._kept("learns")
+            chosen = set(map(self.targets.index, attested))
             learned = sum((learns[t // 8] >> t % 8 & 1 for t in chosen), np.zeros_like(merit))
             merit = learned * (len(self.targets) + 1) + len(self.targets) - (merit - learned)
         return merit, learned

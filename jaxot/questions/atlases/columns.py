@@ -136,7 +136,7 @@ class Sweeper:
         entries = comparison_entries(self._masks[made.indices], made.data)
         step = Step.of(
             self._system, job.learner.rule, padded(entries, device.capacity(len(entries)))
-        )  # pyright: ignore[reportArgumentType]
+        )
         sweeps = tiling.sweeps(workspace, step, np.diff(made.indptr))
 
         by_class = self._endings @ self._passed[:, self._tests[t]].astype(float)
@@ -165,7 +165,8 @@ class Sweeper:
                 f"{len(tiling.positions):,} hierarchies then takes about {memory_size(needed)}, "
                 "more than the budget leaves. Raise --max-memory, or ask for --steps."
             )
-        matrix, size = sweeps.matrix(tiling.positions), len(self._system.constraints)
+        matrix = sweeps.matrix(tiling.positions)
+        size = len(self._system.constraints)
         return job.solved(
             workspace, matrix, Limits(workspace, matrix), tiling.untiled(success), size
         )

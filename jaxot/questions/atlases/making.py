@@ -81,7 +81,8 @@ def atlas(
         "judge": judge,
     }
     options |= {"steps": job.steps, "tokens_to_halt": tokens_to_halt, "threshold": threshold}
-    members, budget = _members_to_search(request, initial), request.resources.budget
+    members = _members_to_search(request, initial)
+    budget = request.resources.budget
     count = completions(len(system.constraints)) if members is None else len(members)
     working = check_fits(system, budget) if members is None else budget // 4
     check_attested(attested := named(attested), [target.name for target in request.targets])
@@ -151,9 +152,9 @@ def _what_to_keep(keep: bool | str | None, count: int, targets: int, job: Job, s
     table_bytes = count * targets * (16 if job.tokens_to_halt else 8)
     if keep is True and table_bytes > spare:
         raise TooLargeError(
-            f"{count:,} hierarchies by {targets:,} targets take {memory_size(table_bytes)}, and the "
-            f"budget leaves {memory_size(spare)}: enough for {spare * targets // table_bytes:,} "
-            "targets, or for summaries."
+            f"{count:,} hierarchies by {targets:,} targets take {memory_size(table_bytes)}, and "
+            f"the budget leaves {memory_size(spare)}: enough for "
+            f"{spare * targets // table_bytes:,} targets, or for summaries."
         )
     if keep is True or (keep is None and table_bytes <= spare // 2):
         return Kept.VALUES

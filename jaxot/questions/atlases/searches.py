@@ -89,10 +89,8 @@ def smallest_cover(learns: np.ndarray, targets: int, seconds: float) -> tuple[li
     # If one hierarchy were enough, the greedy choice would have found it.
     if len(greedy) <= 2:
         return candidates[greedy].tolist(), True
-    ones, each_once = (
-        np.ones(len(has)),
-        LinearConstraint(sparse.csr_array(has.T, dtype=float), lb=1),
-    )
+    ones = np.ones(len(has))
+    each_once = LinearConstraint(sparse.csr_array(has.T, dtype=float), lb=1)
     options = {"time_limit": seconds, "mip_rel_gap": 0}
     solution = milp(ones, integrality=ones, bounds=(0, 1), constraints=each_once, options=options)
     chosen = (
@@ -102,8 +100,9 @@ def smallest_cover(learns: np.ndarray, targets: int, seconds: float) -> tuple[li
 
 
 def _maximal_patterns(learns: np.ndarray) -> np.ndarray:
-    """The first hierarchy of each pattern. One that learns only part of another's is never needed."""
-    index, first = KeyIndex(np.uint8, learns.shape[1]), np.zeros(len(learns), np.int32)
+    """The first hierarchy of each pattern, but for patterns that are part of another."""
+    index = KeyIndex(np.uint8, learns.shape[1])
+    first = np.zeros(len(learns), np.int32)
     for block in list(blocks(len(learns), 1 << 20))[::-1]:
         first[index.add(learns[block])[::-1]] = np.arange(*block.indices(len(learns)))[::-1]
     patterns, kept = index.keys, []

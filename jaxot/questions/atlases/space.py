@@ -29,18 +29,19 @@ def classify(
 ) -> tuple[np.ndarray, sparse.csr_array]:
     """Each hierarchy's class, and [class, node]: where its evaluation ends."""
     workspace, layout = graph.contests.workspace, Layout.of(graph.constraints)
-    behaviours, found = behaviours_of(graph, refined=refined), KeyIndex(np.int32, 1)
-    table, queue = StateTable(behaviours, np.zeros(1, int)), Queue(workspace.device, layout.words)
+    behaviours = behaviours_of(graph, refined=refined)
+    found = KeyIndex(np.int32, 1)
+    table, queue = StateTable(behaviours), Queue(workspace.device, layout.words)
 
     def number(classes: np.ndarray, _: np.ndarray) -> Spans:
         return Spans(found.add(classes[:, None]), np.ones_like(classes))
 
     class_of = np.empty(len(ranks), np.int32)
-    for block in blocks(len(ranks), queue.room):
+    for block in blocks(len(ranks), queue.device.page):
         workspace.pause(f"{block.start:,} hierarchies sorted")
         keys = layout.encode(ranks[block])
-        queue.take_range(padded(keys, workspace.device.page), 0, len(keys))  # pyright: ignore[reportArgumentType]
-        table.look_up_all(queue, number, class_of[block])
+        page = queue.device.put(padded(keys, queue.device.page))
+        class_of[block] = table.starts(queue, page, len(keys), number)
     return class_of.astype(np.min_scalar_type(len(found))), behaviours.outcomes(found.keys[:, 0])
 
 
@@ -51,11 +52,9 @@ class Tiling:
     """
 
     def __init__(self, workspace: Workspace, ranks: np.ndarray, class_of: np.ndarray) -> None:
-        self._device, self._constraints, sizes = (
-            workspace.device,
-            ranks.shape[1],
-            np.bincount(class_of),
-        )
+        self._device = workspace.device
+        self._constraints = ranks.shape[1]
+        sizes = np.bincount(class_of)
         # Wide tiles are faster, but each class leaves half a tile empty.
         width = next(w for w in (128, 16, 1) if w == 1 or 2 * w * len(sizes) <= len(ranks))
         self._tiles = -(-sizes // width)
@@ -79,7 +78,7 @@ class Tiling:
         return np.asarray(take(self._device, values, self._positions))
 
     def sweeps(self, workspace: Workspace, step: Step, lengths: np.ndarray) -> Sweeps:
-        """The chain in which each class makes its span of the step's comparisons, in their order."""
+        """The chain in which each class makes the next `lengths` of the step's comparisons."""
         per_tile = lengths.repeat(self._tiles)
         entries = spans(bounds_of(lengths)[:-1].repeat(self._tiles), per_tile).astype(np.int32)
         tiles = np.arange(len(per_tile), dtype=np.int32).repeat(per_tile)

@@ -51,8 +51,10 @@ def open_atlas(path: PathLike) -> Atlas:
                     f"{path} has format version {header['version']}, and this jaxot reads up to "
                     f"{VERSION}. Upgrade jaxot."
                 )
-            system, targets = _system_from_json(header["system"]), tuple(header["targets"])
-            least, sets = least_success(header["options"], header["error"]), header["sets"]
+            system = _system_from_json(header["system"])
+            targets = tuple(header["targets"])
+            least = least_success(header["options"], header["error"])
+            sets = header["sets"]
             values: dict[str, Any] = {name: arrays[name] for name in _ALWAYS}
             values |= {name: arrays.get(name) for name in _IF_KEPT}
             return Atlas(

@@ -34,15 +34,18 @@ def all_hierarchies(constraints: int) -> np.ndarray:
 
 def check_fits(system: System, budget: int) -> int:
     """The least memory of a sweep over all hierarchies."""
-    size, per_state = len(system.constraints), SHARED_BYTES + BYTES_PER_WORKER + _TABLES_BYTES
+    size = len(system.constraints)
+    per_state = SHARED_BYTES + BYTES_PER_WORKER + _TABLES_BYTES
     if (needed := completions(size) * per_state) <= budget and size <= MAX_NUMBERED:
         return needed
     fitting = max(n for n in range(MAX_NUMBERED + 1) if completions(n) * per_state <= budget)
     advice = "Choose a smaller set with --initial, --respect or --max-strata"
+    if size <= MAX_NUMBERED:
+        advice += ", or raise --max-memory"
     raise TooLargeError(
         f"The {size} constraints of {system.name} have {completions(size):,} hierarchies, which "
         f"would take {memory_size(needed)}. The budget of {memory_size(budget)} holds all those of "
-        f"{fitting} constraints. {advice}{', or raise --max-memory' if size <= MAX_NUMBERED else ''}."
+        f"{fitting} constraints. {advice}."
     )
 
 
@@ -92,7 +95,8 @@ def _sweep_here(
     most_workers: int = _MOST_WORKERS,
 ) -> None:
     # The workers share one sweeper's arrays, and so its device.
-    resources, done = dataclasses.replace(resources, device=resources.devices()[0]), 0
+    resources = dataclasses.replace(resources, device=resources.devices()[0])
+    done = 0
     for block in blocks(len(targets), MAX_TARGETS):
         workspace, batch = resources.workspace(), targets[block]
         workspace.hold(job, reserved + SHARED_BYTES * len(ranks))
@@ -102,10 +106,8 @@ def _sweep_here(
         workers = max(1, min(resources.workers, most_workers, len(batch), spare // (2 * each)))
         while done < block.start + len(batch):
             left = dataclasses.replace(resources, max_memory=max(1, spare - workers * each))
-            crew, waiting = (
-                Crew(left, _itself, workers, ahead=2),
-                range(done - block.start, len(batch)),
-            )
+            crew = Crew(left, _itself, workers, ahead=2)
+            waiting = range(done - block.start, len(batch))
             try:
                 with crew.run(sweeper.column, waiting) as finished:
                     for t, future in finished:

@@ -43,7 +43,8 @@ class Tally:
         self._position = {target: t for t, target in enumerate(request.targets)}
         shape = targets, count = len(request.targets), len(ranks)
         self._learnable = np.zeros(count, np.min_scalar_type(targets))
-        self._total, self._by_target = np.zeros(count), np.zeros(targets, BY_TARGET)
+        self._total = np.zeros(count)
+        self._by_target = np.zeros(targets, BY_TARGET)
         self._success = np.empty(shape) if kept >= Kept.VALUES else None
         self._tokens = (
             np.empty(shape) if kept >= Kept.VALUES and options["tokens_to_halt"] else None
@@ -53,7 +54,8 @@ class Tally:
         )
 
         self._set_names, mixtures = named_sets(sets)
-        self._states, self._scores = Membership(ranks), np.zeros((len(mixtures), targets))
+        self._states = Membership(ranks)
+        self._scores = np.zeros((len(mixtures), targets))
         self._parts: list[tuple[int, np.ndarray, float]] = []
         """Each set's position, the bits of one part's members, and the weight of each member."""
         for position, mixture in enumerate(mixtures):
@@ -71,11 +73,9 @@ class Tally:
         )
 
     def add(self, target: Target, column: Column) -> None:
-        t, success, tokens = (
-            self._position[target],
-            column.success.clip(0, 1),
-            column.tokens_to_halt,
-        )
+        t = self._position[target]
+        success = column.success.clip(0, 1)
+        tokens = column.tokens_to_halt
         learned = (success >= least_success(self._options, column.error)).view(np.uint8)
         self._learnable += learned
         self._total += success

@@ -27,10 +27,8 @@ class Domination(NamedTuple):
     under: int
 
     def describe(self, constraints: Sequence[str]) -> str:
-        over, under = (
-            [quote_name(constraints[c]) for c in self.over],
-            quote_name(constraints[self.under]),
-        )
+        over = [quote_name(constraints[c]) for c in self.over]
+        under = quote_name(constraints[self.under])
         if not over:
             return f"some constraint >> {under} (none prefers the right form)"
         return f"{over[0] if len(over) == 1 else '(' + ' or '.join(over) + ')'} >> {under}"
@@ -59,10 +57,12 @@ class Blame:
         system = self._system = contests.system
         self._target, self._criterion = target, criterion
         test = production_test(target, criterion)
-        self._tests, self._graph = Tests(contests, [test]), SurvivorGraph.of(contests, test.groups)
+        self._tests = Tests(contests, [test])
+        self._graph = SurvivorGraph.of(contests, test.groups)
         # The analyses of one token are alternatives: any of them would do. So are all the right
         # outputs of an input that was not observed.
-        needs, observed = collections.defaultdict(list), set(target.observed_inputs)
+        needs = collections.defaultdict(list)
+        observed = set(target.observed_inputs)
         for row in right:
             tableau = int(system.input_of[row])
             token = row if target.evidence is Evidence.PAIRS else system.overt[row]
@@ -108,7 +108,8 @@ class Blame:
                 missing = token is not None and system.overt[rows[0]] not in forms
                 extra = system.overt[wrong] not in self._target.extension
                 if self._criterion == "functional":
-                    missing, extra = set(rows).isdisjoint(winners), wrong not in self._right
+                    missing = set(rows).isdisjoint(winners)
+                    extra = wrong not in self._right
                 if missing or (extra and self._criterion != "superset"):
                     found = dict.fromkeys(self._required(rows, wrong), (rows[0], wrong)) | found
         # A domination that a stricter one entails says nothing new.

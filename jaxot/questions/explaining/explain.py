@@ -4,9 +4,10 @@ import numpy as np
 
 from jaxot.base.errors import JaxotError, unknown
 from jaxot.learners.learner import Learner
-from jaxot.model.criteria import UNFIT_DATA, fitting_criterion, production_test
+from jaxot.model.criteria import UNFIT_DATA, data_test, production_test
 from jaxot.model.hierarchy import Hierarchy
 from jaxot.model.initial import Initial
+from jaxot.model.parts import Evidence
 from jaxot.model.system import System
 from jaxot.model.target import Language
 from jaxot.questions.chain import Chain
@@ -21,6 +22,7 @@ from jaxot.tables.census import census
 from jaxot.tables.tests import Tests
 
 EXPLAINED_CRITERIA = ("functional", "extensional", "superset")
+_DEFAULTS = ("extensional", "functional", "superset")
 
 
 def explain(
@@ -37,7 +39,7 @@ def explain(
 ) -> Explanation:
     """Group a target's failures by the domination they lack, and trace the `top` likeliest.
 
-    The default criterion is `extensional`, or else the one that says whether the data are met.
+    The default criterion is the first available of `extensional`, `functional` and `superset`.
     """
     if criterion not in (None, *EXPLAINED_CRITERIA):
         raise unknown("criterion to explain", criterion, EXPLAINED_CRITERIA)
@@ -47,9 +49,7 @@ def explain(
         system, target, learner, initial, judge=judge, max_memory=max_memory, device=device
     )
     if criterion is None:
-        criterion = (
-            "extensional" if "extensional" in chain.success else fitting_criterion(chain.target)
-        )
+        criterion = next((name for name in _DEFAULTS if name in chain.success), _fallback(chain))
     if chain.standards.unavailable[0].get(criterion) != UNFIT_DATA:
         chain.success.require(criterion)
 
@@ -65,10 +65,8 @@ def explain(
     failures = [tracer.failure(each._replace(states=ends[each.states])) for each in shares[:top]]
 
     values = chain.success.get(criterion, np.zeros(len(final)))[:, None]
-    long_run, starts = (
-        chain.long_run.of_chains(chain.start, values, timed=False),
-        chain.request.initial,
-    )
+    long_run = chain.long_run.of_chains(chain.start, values, timed=False)
+    starts = chain.request.initial
     return Explanation(
         chain,
         {
@@ -87,16 +85,20 @@ def explain(
     )
 
 
+def _fallback(chain: Chain) -> str:
+    """For data that no ranking gives: the criterion closest to giving them."""
+    return "superset" if chain.target.evidence is Evidence.OVERT else "functional"
+
+
 def _analyses(chain: Chain, criterion: str) -> Analyses:
     """The rankings that give the data: those that also meet the criterion, if there are any."""
-    target, fitting = chain.target, fitting_criterion(chain.target)
+    target, fits = chain.target, data_test(chain.target)
     if isinstance(target, Language):
         return Analyses(target.example, [np.array(target.rows)])
     if not chain.standards.has_ranking[0]:
-        return Analyses(None, [np.concatenate(production_test(target, fitting).needs).astype(int)])
-    wanted = [fitting, "extensional"] if criterion == "extensional" else [fitting]
-    for names in (wanted, [fitting]):
-        tests = Tests(chain.contests, [production_test(target, name) for name in names])
+        return Analyses(None, [np.concatenate(fits.needs).astype(int)])
+    for wanted in ([fits, production_test(target, criterion)], [fits]):
+        tests = Tests(chain.contests, wanted)
         graph = tests.graph(all_needed=True)
         nodes, _, examples = census(graph)
         if (passed := tests.passed_at(graph, nodes).all(axis=1)).any():

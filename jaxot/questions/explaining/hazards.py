@@ -64,7 +64,8 @@ def _never_demoted(contests: Contests, posited: np.ndarray, right: Analyses) -> 
         against = (preferences < 0) & (preferences > 0).any(axis=1, keepdims=True)
         return np.logical_or.reduceat(against, counts.cumsum() - counts)
 
-    demoted, rows = loser_preferring(posited).any(axis=0), np.unique(np.concatenate(right.winners))
+    demoted = loser_preferring(posited).any(axis=0)
+    rows = np.unique(np.concatenate(right.winners))
     against = loser_preferring(rows)
     needed = np.all(
         [against[np.searchsorted(rows, own)].any(axis=0) for own in right.winners], axis=0
@@ -94,16 +95,18 @@ def _never_posited(target: Target, posited: np.ndarray) -> Hazard | None:
 def _wrong_parse(
     contests: Contests, learner: Learner, target: Target, adult: Hierarchy
 ) -> Hazard | None:
-    system, clean = contests.system, dataclasses.replace(learner, noisy_input=0.0)
+    system = contests.system
+    clean = dataclasses.replace(learner, noisy_input=0.0)
     pairs = clean.comparisons(contests, [target]).pairs_of(np.array(adult.ranks))
-    (wrong,) = preference(system.marks, pairs.positive, pairs.negative).any(axis=1).nonzero()
+    wrong = np.flatnonzero(preference(system.marks, pairs.positive, pairs.negative).any(axis=1))
     if not len(wrong):
         return None
-    parse, winner = pairs.positive[wrong[0]], pairs.negative[wrong[0]]
+    parse, winner = int(pairs.positive[wrong[0]]), int(pairs.negative[wrong[0]])
     forms = tuple(dict.fromkeys(system.overt[row] for row in pairs.positive[wrong]))
     message = (
         f"Even the adult's ranking, {adult}, misparses {listed(map(surface_form, forms))}. It "
-        f"takes {surface_form(system.overt[parse])} for {system.pair(parse)}, though its own output "
-        f"is {surface_form(system.labels[winner])}. A learner with the right grammar still errs."
+        f"takes {surface_form(system.overt[parse])} for {system.pair(parse)}, though its own "
+        f"output is {surface_form(system.labels[winner])}. A learner with the right grammar "
+        "still errs."
     )
     return Hazard("wrong-parse", forms, message)

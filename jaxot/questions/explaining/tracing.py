@@ -63,7 +63,8 @@ class Tracer:
         reached = successors(device, system, chain.learner.rule, ranks, preferences)
         likelihood = pairs.share * self._comparisons.tokens.weights[0, pairs.column]
         best = (likelihood * (reached == goal).all(axis=1)).argmax()
-        positive, negative = int(pairs.positive[best]), int(pairs.negative[best])
+        positive = int(pairs.positive[best])
+        negative = int(pairs.negative[best])
         was, now = (np.sign(each[:, None].astype(int) - each) for each in (ranks, goal))
         demoted = np.flatnonzero((now > was).any(axis=1))
         roles = {positive: "heard", negative: "learner"}
@@ -79,7 +80,9 @@ class Tracer:
 
     def _tableau(self, state: int, roles: dict[int, str], refined: bool) -> DrawnTableau:
         """The right and the wrong row; if `refined`, under a refinement that favours the wrong."""
-        hierarchy, right, wrong = self._chain.states[state], next(iter(roles)), list(roles)[-1]
+        hierarchy = self._chain.states[state]
+        right = next(iter(roles))
+        wrong = list(roles)[-1]
         if refined:
             leanings = preference(self._chain.system.marks, right, wrong)
             ranks = np.argsort(np.lexsort(np.stack([leanings, hierarchy.ranks])))

@@ -28,7 +28,8 @@ def diagram_of(
             return Chain(
                 system, target, learner, request.initial, judge=request.judge, **limits
             ).diagram(max_states)
-    contests, size = Contests(system, resources.workspace()), len(system.constraints)
+    contests = Contests(system, resources.workspace())
+    size = len(system.constraints)
     tolerance = max(FINEST_TOLERANCE, min(error or 1e-4, 0.25))
     settled, keys, *_ = likeliest(
         contests, learner, target, request.initial_states, tolerance, must_fit=False

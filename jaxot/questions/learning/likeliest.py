@@ -41,11 +41,10 @@ def likeliest(
 ) -> Likeliest:
     """Enough states for the tolerance, or else, unless they `must_fit`, as many as do."""
     ranks, weights = initial_states
-    chain, loss = (
-        PartialChain(*begin_search(contests, learner, [target], ranks)),
-        _LOSS_PER_ERROR * tolerance,
-    )
-    search, residual = BoundedSearch(chain, weights), max(TOLERANCE, min(loss, 1e-3) * 1e-5)
+    chain = PartialChain(*begin_search(contests, learner, [target], ranks))
+    loss = _LOSS_PER_ERROR * tolerance
+    search = BoundedSearch(chain, weights)
+    residual = max(TOLERANCE, min(loss, 1e-3) * 1e-5)
     # Tightening by stages spends the memory on the likeliest states first.
     stages = (
         ()
@@ -57,8 +56,6 @@ def likeliest(
     settled = None if search.full and must_fit else search.settle(loss, residual)
     if settled is None or (search.full and must_fit):
         raise OverBudgetError("The likeliest states do not fit.")
-    keys, initial = (
-        chain.search.index.fetch()[chain.state_of_row.array],
-        chain.row_of_state.array[: len(ranks)],
-    )
+    keys = chain.search.index.fetch()[chain.state_of_row.array]
+    initial = chain.row_of_state.array[: len(ranks)]
     return Likeliest(settled, keys, initial.copy(), TOLERANCE if settled.lost is None else residual)

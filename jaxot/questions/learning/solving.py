@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from jaxot.base.device import padded
 from jaxot.learners.learner import Learner
 from jaxot.markov.components import TOLERANCE
 from jaxot.markov.curves import curve_error, curves
@@ -22,7 +23,7 @@ from jaxot.questions.scores import Scores
 from jaxot.run.batches import Batch, Solved
 from jaxot.tables.comparisons import SHARED_ROWS
 from jaxot.tables.contests import Contests
-from jaxot.tables.judge import Judge
+from jaxot.tables.judge import success_of
 from jaxot.tables.standards import Standards
 from jaxot.tables.states import MAX_TARGETS
 
@@ -66,9 +67,9 @@ class Job:
             tolerance,
             must_fit=must_fit,
         )
-        success = Judge(standards).of_host_keys(
-            Queue(contests.workspace.device, keys.shape[1]), keys
-        )
+        device = contests.workspace.device
+        on_device = device.put(padded(keys, device.capacity(len(keys))))
+        success = success_of(standards, Queue(device, keys.shape[1]), on_device, keys).at()
         if settled.lost is not None:
             # The lost state counts as half a success, and one more column measures it.
             success = np.pad(success, (0, 1))
@@ -88,7 +89,9 @@ class Job:
         self, standards: Standards, chains: Chains, solving: float = TOLERANCE
     ) -> Solved[Result]:
         workspace, count = standards.contests.workspace, len(standards.targets)
-        limits, success, starts = chains.limits, chains.success, chains.starts(self.weights)
+        limits = chains.limits
+        success = chains.success
+        starts = chains.starts(self.weights)
         by_criterion = success[:, : len(self.criteria)]
         points = curves(workspace, chains.matrix, by_criterion, starts, self.steps)
         start = starts.sum(axis=0)
@@ -98,11 +101,9 @@ class Job:
         by_state = limits.of_states(success) if self.per_initial else None
         sinks = np.bincount(chains.chain_of[limits.sinks], minlength=count)
         if chains.lost is not None:
-            long_run, by_state, sinks = (
-                _centred(long_run),
-                by_state and _centred(by_state),
-                sinks - 1,
-            )
+            long_run = _centred(long_run)
+            by_state = by_state and _centred(by_state)
+            sinks = sinks - 1
         errors = long_run.error + curve_error(chains.matrix, len(self.initial), self.steps)
 
         def result(t: int) -> Result:

@@ -77,10 +77,8 @@ class Counter:
     def _count_group(self, first: int, outcome: Outcome) -> dict[int, Counts]:
         job, plan = self._job, self._job.plan
         if first not in self._standards:
-            targets, judge = (
-                plan.targets[first:][:_TARGETS_PER_STANDARDS],
-                "refined" if plan.refined else "pooled",
-            )
+            targets = plan.targets[first:][:_TARGETS_PER_STANDARDS]
+            judge = "refined" if plan.refined else "pooled"
             self._standards = {first: Standards(self._contests, targets, job.criteria, judge)}
         standards, places = self._standards[first], outcome.targets - first
         cases, succeeds = _judged(standards, outcome.judged, places)
@@ -107,7 +105,8 @@ class Counter:
         return found
 
     def _add_matches(self, counts: Counts, t: int, outcome: Outcome) -> None:
-        target, matched = self._job.plan.targets[t], outcome.numbers < MATCHED_LEARNERS
+        target = self._job.plan.targets[t]
+        matched = outcome.numbers < MATCHED_LEARNERS
         if outcome.numbers[0] == 0:
             counts.conflict = find_conflict(self._contests, target).reason
         if matched.any():
@@ -124,10 +123,8 @@ def _judged(
     standards: Standards, ranks: np.ndarray, targets: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """[time, learner]: the number of its case, a hierarchy and a target; and [case, criterion]."""
-    index, keys = (
-        KeyIndex(np.uint8, ranks.shape[2] + 1),
-        np.empty((len(ranks), ranks.shape[2] + 1), np.uint8),
-    )
+    index = KeyIndex(np.uint8, ranks.shape[2] + 1)
+    keys = np.empty((len(ranks), ranks.shape[2] + 1), np.uint8)
     keys[:, -1], cases = targets, []
     for time in range(ranks.shape[1]):
         keys[:, :-1] = ranks[:, time]
@@ -138,7 +135,8 @@ def _judged(
 
 
 def _final_hierarchies(standards: Standards, states: np.ndarray) -> collections.Counter[Hierarchy]:
-    found, constraints = collections.Counter(), standards.contests.system.constraints
+    found = collections.Counter()
+    constraints = standards.contests.system.constraints
     # Ranking values that differ only by rounding are tied.
     for values, count in zip(*np.unique(states.round(9), axis=0, return_counts=True), strict=True):
         found[Hierarchy.of(constraints, np.unique(values, return_inverse=True)[1])] += int(count)

@@ -24,7 +24,8 @@ def frequency_matches(
     The learner speaks each input as often as the data do, or else as the lexicon does.
     """
     contests, system, observed = population.contests, target.system, target.probabilities
-    inputs, weights = list(target.observed_inputs), system.weights / system.weights.sum()
+    inputs = list(target.observed_inputs)
+    weights = system.weights / system.weights.sum()
     if target.evidence is not Evidence.OVERT:
         weights = np.bincount(system.input_of[list(target.rows)], observed, len(system.inputs))
     token_of = np.full(len(system.labels), len(target.rows))

@@ -1,4 +1,4 @@
-"""Running the learners of all targets, a batch at a time, so that memory does not grow with them."""
+"""Running the learners of all targets in batches, so that memory does not grow with them."""
 
 import itertools
 import zlib
@@ -52,7 +52,8 @@ class Population:
     def __init__(self, plan: Plan, contests: Contests, at_once: int) -> None:
         """About `at_once` learners will be asked for in each call of `run`."""
         self.plan, self.contests, self._workspace = plan, contests, contests.workspace
-        self._device, self._cumulative = contests.workspace.device, plan.weights.cumsum()
+        self._device = contests.workspace.device
+        self._cumulative = plan.weights.cumsum()
         # A target's learners do not depend on which other targets are run.
         self._names = np.array([zlib.crc32(each.name.encode()) for each in plan.targets], np.uint32)
         self._walker, cells = None, 64
@@ -77,7 +78,9 @@ class Population:
         return np.asarray(simulation.utterances(self._device, learner, state, key, count=count))
 
     def _run(self, first: int, times: np.ndarray) -> Outcome:
-        plan, device, stages = self.plan, self._device, self.plan.learner.stages()
+        plan = self.plan
+        device = self._device
+        stages = self.plan.learner.stages()
         lanes = np.minimum(first + np.arange(self._lanes), plan.learners * len(plan.targets) - 1)
         targets, numbers = np.divmod(lanes, plan.learners)
         keys, luck = simulation.seeds(
@@ -130,7 +133,8 @@ class Population:
 def _environment(contests: Contests, plan: Plan) -> simulation.Environment:
     tokens, heard = plan.learner.parser.heard(plan.targets)
     slots = rounded_up(max(map(len, heard)))
-    cumulative, numbers = np.full((len(heard), slots), 2.0), np.zeros((len(heard), slots), np.int32)
+    cumulative = np.full((len(heard), slots), 2.0)
+    numbers = np.zeros((len(heard), slots), np.int32)
     for t, own in enumerate(heard):
         used = sorted(own, key=tokens.__getitem__)
         numbers[t, : len(used)] = used

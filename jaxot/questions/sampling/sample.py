@@ -61,10 +61,8 @@ def sample(
     are_whole = all(isinstance(each, numbers.Integral) for each in (learners, seed, points))
     if not (are_whole and 1 <= learners < 2**32 and 0 <= seed < 2**63 and 1 <= points <= 1000):
         raise JaxotError("Give 1 to 4 billion learners, a seed from 0, and 1 to 1,000 points.")
-    sampled, tokens = (
-        as_sampled(learner, keep_gaps),
-        None if steps is None else check_steps(steps, 2**31 - 1),
-    )
+    sampled = as_sampled(learner, keep_gaps)
+    tokens = None if steps is None else check_steps(steps, 2**31 - 1)
     request = Request.checked(
         system,
         targets,
@@ -102,7 +100,8 @@ def sample(
 
 def _run(request: Request, plan: Plan, tokens: int, points: int, final: bool) -> list[Sample]:
     shown = np.unique(np.linspace(0, tokens, points + 1).round().astype(int))
-    times, total = np.union1d(shown, [tokens // 2]), plan.learners * len(plan.targets)
+    times = np.union1d(shown, [tokens // 2])
+    total = plan.learners * len(plan.targets)
     resources = request.resources.sized(large=total * tokens >= _GPU_FROM)
     workers = min(resources.workers, _MOST_WORKERS) if total * (tokens + 50) >= _THREADS_FROM else 1
     page = 1 << 17 if resources.executor else resources.devices()[0].page

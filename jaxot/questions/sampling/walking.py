@@ -59,7 +59,8 @@ class _Walk:
     """Each row's moves share out the interval from the row's number to the next."""
 
     def __init__(self, chain: PartialChain) -> None:
-        self._chain, self.keys = chain, Growing(np.uint64, chain.search.index.table.keys.shape[1])
+        self._chain = chain
+        self.keys = Growing(np.uint64, chain.search.index.table.keys.shape[1])
         self._ends, self._successors = Growing(np.float64), Growing(np.int32)
         self._tabulated = 0
 
@@ -80,7 +81,8 @@ class _Walk:
     def _tabulate(self) -> None:
         chain, moves = self._chain, self._chain.moves
         self.keys.append(chain.search.index.fetch(len(self.keys)))
-        rows, self._tabulated = np.arange(self._tabulated, chain.rows), chain.rows
+        rows = np.arange(self._tabulated, chain.rows)
+        self._tabulated = chain.rows
         places, counts = entries(moves.bounds.array, rows)
         # States' numbers depend on the other learners. Their keys do not.
         order = np.lexsort((*self.keys.array[moves.columns.array[places]].T, rows.repeat(counts)))
