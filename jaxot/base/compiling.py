@@ -28,8 +28,11 @@ from jaxot.base.files import private_folder, write_whole
 
 Output = TypeVar("Output")
 _TRACED = (jax.Array, np.ndarray, np.generic, float)
-# On a CPU, this pass would remove the barriers of `lanes.apart` before they have any effect.
-_CPU_OPTIONS: dict[str, Any] = {"xla_disable_hlo_passes": "cse_barrier_expander"}
+# The first pass would remove the barriers of `lanes.apart` before they have any effect. The second
+# shares each block out among threads, which takes longer than the work. Jobs get a core each.
+_CPU_OPTIONS: dict[str, Any] = {
+    "xla_disable_hlo_passes": "cse_barrier_expander,cpu-parallel-task-assigner"
+}
 if jaxlib.version.__version__.startswith("0.10."):
     # This fusion miscompiles some floating-point code (jax-ml/jax#39103).
     _CPU_OPTIONS["xla_cpu_experimental_ynn_fusion_type"] = ""

@@ -6,6 +6,7 @@ from jaxot.base.arrays import Growing, bounds_of, entries, spans
 
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 _EMPTY = -1
+_SMALL = 1 << 14
 
 
 class KeyIndex:
@@ -42,8 +43,10 @@ class KeyIndex:
     def add(self, keys: np.ndarray) -> np.ndarray:
         """The number of each key. New keys get the numbers from `len(self)` on, in no set order."""
         words = self._as_words(keys)
-        if 2 * len(self) + len(words) * 4 // 3 > len(self._slots):
-            self._rebuild(4 * len(self) + 2 * len(words))
+        # Each round of probes has a fixed cost. Small tables can afford the room to need few.
+        room = 8 if len(self) + len(words) < _SMALL else 1
+        if room * (2 * len(self) + len(words) * 4 // 3) > len(self._slots):
+            self._rebuild(room * (4 * len(self) + 2 * len(words)))
         slots = self._first_slots(words)
         numbers = self._occupants(slots, words)
         pending = self._mismatches(numbers, words)

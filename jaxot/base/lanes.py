@@ -19,6 +19,11 @@ def for_blocks(
     return lax.fori_loop(jnp.int32(0), blocks, lambda k, carry: visit(k * lanes, carry), carry)
 
 
+def longer_blocks(lanes: int, array: Array) -> int:
+    """For a loop that does so little with each item that its own overhead would count."""
+    return min(8 * lanes, len(array))
+
+
 def apart(arrays: Carry) -> Carry:
     """Have these computed on their own. Fused with a gather, arithmetic is not vectorised."""
     return lax.optimization_barrier(arrays)

@@ -44,21 +44,22 @@ class Workspace:
 
     @property
     def spare(self) -> Memory:
-        held = list(self._held.values())
-        host = sum(each.host for each in held)
-        device = sum(each.device for each in held)
+        host, device = map(sum, zip((0, 0), *self._held.values(), strict=True))
         return Memory(self.budget.host - host, self.budget.device - device)
 
     def hold(self, owner: object, on_host: int = 0, on_device: int = 0) -> None:
         """Count so many bytes for `owner`, in place of its last figure, for as long as it lives."""
         wanted = self._memory(on_host, on_device)
         before = self._held.get(owner, Memory(0, 0))
-        self.require(wanted.host - before.host, wanted.device - before.device)
-        self._held[owner] = wanted
+        if wanted != before:
+            self.require(wanted.host - before.host, wanted.device - before.device)
+            self._held[owner] = wanted
 
     def require(self, on_host: int = 0, on_device: int = 0) -> None:
         """Check that so many more bytes can be had for a moment."""
         self.pause()
+        if not (on_host or on_device):
+            return
         wanted, spare = self._memory(on_host, on_device), self.spare
         if wanted.host > max(0, spare.host):
             raise OverBudgetError(

@@ -14,11 +14,20 @@ from scipy import sparse
 from jaxot.base import buffers
 from jaxot.base.compiling import kernel
 from jaxot.base.device import padded
-from jaxot.base.lanes import chosen_first, for_blocks, gather, positions, read, scatter_max, write
+from jaxot.base.lanes import (
+    chosen_first,
+    for_blocks,
+    gather,
+    longer_blocks,
+    positions,
+    read,
+    scatter_max,
+    write,
+)
 from jaxot.markov.edges import EDGE_BYTES, Edges
 from jaxot.markov.search import Search
 
-_WORTHWHILE_PAGES = 3
+_WORTHWHILE_PAGES = 4
 
 
 class Reduced(NamedTuple):
@@ -91,6 +100,7 @@ def _sweep(search: Search, marks: Array, *, find_moves: bool) -> tuple[Array, np
 @kernel(donate=["marks"])
 def _mark(marks: Array, page: Edges, length: Array, *, find_moves: bool, lanes: int) -> Array:
     """Mark the origin of each edge that moves, or else of each that leads to a mark."""
+    lanes = longer_blocks(lanes, page.origins)
 
     def mark_block(from_end: Array, marks: Array) -> Array:
         start = (length - 1) // lanes * lanes - from_end
@@ -106,6 +116,7 @@ def _mark(marks: Array, page: Edges, length: Array, *, find_moves: bool, lanes: 
 def _keep(page: Edges, place: Array, job: Array, *, lanes: int) -> tuple[Edges, Array]:
     """The page's edges from kept states, renumbered, and how many they are."""
     length, kept_states = job
+    lanes = longer_blocks(lanes, page.origins)
 
     def keep_block(start: Array, carry: tuple[Edges, Array]) -> tuple[Edges, Array]:
         kept, count = carry

@@ -107,9 +107,8 @@ def _run(request: Request, plan: Plan, tokens: int, points: int, final: bool) ->
     page = 1 << 17 if resources.executor else resources.devices()[0].page
     room = min(page * 64, resources.budget // (16 * workers)) // (len(times) * plan.starts.shape[1])
     share = -(-total // (64 if resources.executor else workers))
-    size = 1 << min(
-        max(16, room).bit_length() - 1, max(16, share - 1).bit_length(), page.bit_length() - 2
-    )
+    # Learners run in blocks whose length is a power of 2.
+    size = min(1 << max(16, room).bit_length() - 1, max(16, share), page // 2)
     job = Job(plan, request.criteria, times, final, size)
 
     found: dict[int, Counts] = {}
