@@ -32,6 +32,9 @@ class DeviceChoice:
         import jax
 
         wanted = {"auto": ["gpu", "cpu"] if large else ["cpu", "gpu"]}.get(self.name, [self.name])
+        # Helper processes set this. JAX has the option, but does not read it from the environment.
+        if os.environ.get("JAX_CPU_ENABLE_ASYNC_DISPATCH") == "0":
+            jax.config.update("jax_cpu_enable_async_dispatch", False)
         if self.own_process:
             os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
             if wanted[0] == "cpu":
