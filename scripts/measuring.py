@@ -33,6 +33,8 @@ class Timer:
     def once(self, *arguments: object) -> Run:
         paths = os.pathsep.join([str(ROOT), str(ROOT / "scripts"), str(ROOT / "experiments")])
         environment = os.environ | {"JAX_COMPILATION_CACHE_DIR": self._cache, "PYTHONPATH": paths}
+        # An installed package has its bytecode.
+        environment.pop("PYTHONDONTWRITEBYTECODE", None)
         with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as err:
             started, peak = time.perf_counter(), 0
             command = [sys.executable, *map(str, arguments)]

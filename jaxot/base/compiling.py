@@ -83,6 +83,11 @@ class Kernel(Generic[Output]):
             outputs = compiled(*(leaf for leaf in leaves if isinstance(leaf, _TRACED)))
         return jax.tree.unflatten(output_structure, outputs)
 
+    @property
+    def signatures(self) -> list[Signature]:
+        """Those that it has run with in this process, from the first."""
+        return [signature for signature, _ in self._compiled]
+
     def lower(self, signature: Signature, target: Any) -> tuple[jax.stages.Lowered, Any]:
         """The function of the arguments' arrays alone, and the structure of its output."""
         structures = []

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-CPU_PAGE = 1 << 17
+CPU_LANES, CPU_PAGE = 1 << 9, 1 << 17
+GPU_LANES, GPU_PAGE = 1 << 18, 1 << 22
 
 
 @dataclass(frozen=True)
@@ -25,8 +26,8 @@ class Device:
     @classmethod
     def of(cls, target: Any) -> "Device":
         if target.platform == "cpu":
-            return cls(target, lanes=1 << 9, page=CPU_PAGE)
-        return cls(target, lanes=1 << 18, page=1 << 22)
+            return cls(target, CPU_LANES, CPU_PAGE)
+        return cls(target, GPU_LANES, GPU_PAGE)
 
     @property
     def shares_host_memory(self) -> bool:

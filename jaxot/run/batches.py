@@ -4,6 +4,7 @@ Targets share one search while that pays. A batch that outgrows its share of the
 target that does so is tried again with all the memory, and then by the fallback, if there is one.
 """
 
+import dataclasses
 import functools
 from collections.abc import Callable, Sequence
 from typing import Generic, NamedTuple, TypeVar
@@ -114,7 +115,7 @@ class Batches(Generic[Solution]):
         """The batches that did not fit, in their order."""
         failed = []
         progress.task(f"{self._solved:,} of {self._total:,} targets done")
-        with self._crew.run(solve, batches) as finished:
+        with self._crew.run(functools.partial(_on_own_system, solve), batches) as finished:
             for batch, future in finished:
                 if may_fail and isinstance(future.exception(), OverBudgetError):
                     failed.append(batch)
@@ -122,10 +123,15 @@ class Batches(Generic[Solution]):
                 solutions, states = future.result()
                 for target, solution in zip(batch, solutions, strict=True):
                     self._keep(target, solution)
-                self._states = self._states + states
-                self._solved = self._solved + len(batch)
+                self._states += states
+                self._solved += len(batch)
                 progress.task(f"{self._solved:,} of {self._total:,} targets done")
-        return [batch for batch in batches if batch in failed]
+        return failed
+
+
+def _on_own_system(solve: Solver[Solution], contests: Contests, batch: Batch) -> Solved[Solution]:
+    """A batch from another process has a copy of the system, which lacks what ours has indexed."""
+    return solve(contests, [dataclasses.replace(each, system=contests.system) for each in batch])
 
 
 def _batches(targets: Sequence[Target], size: int) -> list[Batch]:

@@ -7,6 +7,7 @@ from concurrent.futures import Executor
 import numpy as np
 
 from jaxot.base import progress
+from jaxot.base.device import CPU_PAGE
 from jaxot.base.errors import JaxotError
 from jaxot.learners.learner import Learner
 from jaxot.learners.sampled import Sampled, as_sampled
@@ -104,7 +105,7 @@ def _run(request: Request, plan: Plan, tokens: int, points: int, final: bool) ->
     total = plan.learners * len(plan.targets)
     resources = request.resources.sized(large=total * tokens >= _GPU_FROM)
     workers = min(resources.workers, _MOST_WORKERS) if total * (tokens + 50) >= _THREADS_FROM else 1
-    page = 1 << 17 if resources.executor else resources.devices()[0].page
+    page = CPU_PAGE if resources.executor else resources.devices()[0].page
     room = min(page * 64, resources.budget // (16 * workers)) // (len(times) * plan.starts.shape[1])
     share = -(-total // (64 if resources.executor else workers))
     # Learners run in blocks whose length is a power of 2.
