@@ -18,6 +18,7 @@ from unittest import mock
 
 # Autotuning runs candidates on the card.
 os.environ |= {"JAX_PLATFORMS": "cpu", "XLA_FLAGS": "--xla_gpu_autotune_level=0"}
+os.environ["TF_CPP_MIN_LOG_LEVEL"] = "2"
 
 import jax
 from jax.experimental import topologies
@@ -88,9 +89,13 @@ def sample(device: Device) -> None:
 
 def others(device: Device) -> None:
     system = jaxot.load("sim1")
-    jaxot.explain(system, "mandar", device=device).chain.power(5)
-    # With so little room, the tokens are shared out among several tables.
-    with mock.patch("jaxot.tables.steps.MAX_JOINT_BYTES", 2000):
+    jaxot.explain(system, "mandar", initial="m-over-f", device=device).chain.power(5)
+    # These limits send a small chain the way of the largest.
+    with (
+        mock.patch("jaxot.tables.steps.MAX_JOINT_BYTES", 2000),
+        mock.patch("jaxot.tables.judge._TABLES_FROM_BLOCKS", 0),
+        mock.patch("jaxot.markov.reduction._WORTHWHILE_PAGES", 0),
+    ):
         jaxot.learn(system, "variationist-rip-cd", targets="mandar", device=device)
 
 
@@ -107,7 +112,7 @@ def h100() -> Any:
 
 
 def all_kernels() -> list[Kernel]:
-    for name in jaxot.__all__:
+    for name in dir(jaxot):
         getattr(jaxot, name)
     return sorted((x for x in gc.get_objects() if type(x) is Kernel), key=lambda x: x.name)
 

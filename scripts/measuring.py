@@ -18,6 +18,7 @@ class Run(NamedTuple):
     seconds: float
     megabytes: float
     output: str
+    status: int = 0
 
 
 class Timer:
@@ -30,7 +31,7 @@ class Timer:
     def forget(self) -> None:
         self._cache = tempfile.mkdtemp(dir=self.folder)
 
-    def once(self, *arguments: object) -> Run:
+    def once(self, *arguments: object, may_refuse: bool = False) -> Run:
         paths = os.pathsep.join([str(ROOT), str(ROOT / "scripts"), str(ROOT / "experiments")])
         environment = os.environ | {"JAX_COMPILATION_CACHE_DIR": self._cache, "PYTHONPATH": paths}
         # An installed package has its bytecode.
@@ -47,9 +48,9 @@ class Timer:
             seconds = time.perf_counter() - started
             out.seek(0)
             err.seek(0)
-            if run.returncode:
+            if run.returncode and not (may_refuse and run.returncode == 2):
                 raise RuntimeError(f"{' '.join(command)} failed: {err.read()[-1000:]}")
-            return Run(seconds, peak / 1e6, out.read())
+            return Run(seconds, peak / 1e6, out.read(), run.returncode)
 
     def median(self, *arguments: object, repeats: int = 3) -> Run:
         runs = [self.once(*arguments) for _ in range(repeats)]

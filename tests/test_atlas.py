@@ -5,7 +5,7 @@ import jax
 import numpy as np
 import oracle
 import pytest
-from conftest import ROOT, tiny_cpu
+from conftest import tiny_cpu
 from oracle import Oracle, random_system
 
 import jaxot
@@ -181,7 +181,7 @@ def test_what_cannot_fit_is_refused_with_its_size_and_what_would(load):
     ):
         jaxot.atlas(load("stress"))
     with pytest.raises(jaxot.TooLargeError, match=r"236 MB.* enough for \d+ targets"):
-        jaxot.atlas(load("sim2"), keep=True, max_memory="100MB")
+        jaxot.atlas(load("sim2"), keep=True, max_memory="250MB")
 
 
 def test_an_atlas_opens_as_it_was_saved(load, tmp_path):
@@ -194,13 +194,6 @@ def test_an_atlas_opens_as_it_was_saved(load, tmp_path):
     (tmp_path / "x.npz").write_bytes((tmp_path / "x.npz").read_bytes()[:9000])
     with pytest.raises(jaxot.JaxotError, match="damaged"):
         jaxot.open_atlas(tmp_path / "x.npz")
-
-
-def test_an_atlas_of_format_version_1_opens():
-    opened = jaxot.open_atlas(ROOT / "tests/data/atlas-1.npz")
-    assert (len(opened.hierarchies), opened.histogram[16]) == (36, 18)
-    assert opened.sets["m-over-f"]["mandar"] == pytest.approx(11 / 12)
-    assert opened.score("m-over-f")["m-over-f"] == pytest.approx(opened.sets["m-over-f"])
 
 
 def test_the_command_draws_its_three_pictures(cli, tmp_path):

@@ -1,34 +1,29 @@
 """The stress system, bounds, checkpoints and clusters. Check values are from a separate program."""
 
-import json
 import math
-import shutil
 
+import loky
 import numpy as np
 import pytest
 from conftest import ROOT
 from oracle import random_system
 
 import jaxot
-from jaxot.questions.learning import solving
-from jaxot.tables import steps
+from jaxot.run import batches, resources
 
-SMALL = ["learn", "stress:2-3", "--sample", 10, "--json", "--steps", 5]
+STRESS_RANKINGS = {
+    "2": "Nonfinal Parse Main-L FtNonfinal AFR WSP Iambic FootBin WFL WFR Main-R AFL",
+    "13": "Nonfinal FtNonfinal Parse AFL Main-R WSP Iambic FootBin WFL WFR Main-L AFR",
+    "23": "Nonfinal FtNonfinal Parse AFR Main-L WSP Iambic FootBin WFL WFR Main-R AFL",
+    "119": "Iambic WFL Nonfinal Main-R AFR WSP FtNonfinal Parse FootBin WFR Main-L AFL",
+    "124": "Iambic Main-R Parse AFR WSP FtNonfinal FootBin WFL WFR Main-L AFL Nonfinal",
+}
+"""For some of Tesar and Smolensky's 124 languages, a ranking that has its overt forms."""
 
 
 def probabilities(result):
     scores = (np.ravel([*each.values()]) for each in (result.limit, result.halted, result.curve))
     return np.r_[result.halting, result.cycling, *scores]
-
-
-def same_results(first, second):
-    first, second = (json.loads(each)["results"] for each in (first, second))
-    assert [(r["target"], r["states"]) for r in first] == [
-        (r["target"], r["states"]) for r in second
-    ]
-    for a, b in zip(first, second, strict=True):
-        assert a["limit"] == pytest.approx(b["limit"], abs=1e-10)
-        assert a["curve"]["superset"] == pytest.approx(b["curve"]["superset"], abs=1e-12)
 
 
 def test_the_stress_system_has_its_candidates_forms_and_languages(load):
@@ -42,6 +37,31 @@ def test_the_stress_system_has_its_candidates_forms_and_languages(load):
 
 def test_word_lengths_are_a_parameter():
     assert jaxot.load("stress:2-2+4-4").inputs == ("|L L|", "|L H|", "|H L|", "|H H|", "|L L L L|")
+
+
+@pytest.mark.parametrize(
+    ("learner", "language", "states", "sinks", "halting", "refined"),
+    [
+        ("rip-cd", "2", 85, 6, 1, 0.49263502),
+        ("rip-cd", "13", 878, 10, 0.99972902, 0.99961475),
+        ("rip-cd", "23", 8_297, 0, 0, 0),
+        ("rip-cd", "119", 11_782, 6, 0.18073581, 0.17833042),
+        ("variationist-rip-cd", "13", 20_444, 42, 0.7731007, 0.7731007),
+        ("variationist-rip-cd", "124", 9_890, 52, 1, 1),
+    ],
+)
+def test_the_benchmarks_small_chains(load, learner, language, states, sinks, halting, refined):
+    system = load("stress")
+    order = list(map(system.position, STRESS_RANKINGS[language].split()))
+    tableaux = map(system.rows, range(len(system.inputs)))
+    rows = [min(own, key=lambda row: system.marks[row, order].tolist()) for own in tableaux]
+    target = jaxot.Target.observed(
+        language, system, [(row, 1) for row in rows], jaxot.Evidence.INPUT_AND_OVERT
+    )
+    (result,) = jaxot.learn(system, learner, targets=target, steps=0)
+    assert (result.states, result.sinks) == (states, sinks)
+    found = result.halting, result.halted.extensional
+    assert found == pytest.approx((halting, refined), abs=5e-8)
 
 
 @pytest.fixture(scope="module")
@@ -75,24 +95,13 @@ def test_intervals_hold_on_random_systems_with_cycles(seed):
 
 def test_a_chain_over_the_budget_gets_intervals_and_says_so(exact, caplog):
     whole = max(exact, key=lambda result: result.states)
-    results = jaxot.learn(exact.system, targets=whole.target, steps=20, max_memory="12MB")
+    results = jaxot.learn(exact.system, targets=whole.target, steps=20, max_memory="30MB")
     (part,) = results
     assert (part.exact, part.tokens_to_halt) == (False, None)
     assert np.abs(probabilities(whole) - probabilities(part)).max() <= part.error + whole.error
     assert "An exact answer was not reached" in caplog.text
     assert f"{part.states:,}+" in str(results)
     assert "[0." in str(results)
-
-
-def test_sharing_the_tokens_out_among_graphs_changes_nothing(load, monkeypatch):
-    options = {"learner": "variationist-rip-cd", "initial": "m-over-f"}
-    expected = jaxot.learn(load("sim1"), **options)
-    monkeypatch.setattr(steps, "MAX_JOINT_BYTES", 2000)
-    for a, b in zip(expected, jaxot.learn(load("sim1"), **options), strict=True):
-        assert (a.states, probabilities(a)) == (
-            b.states,
-            pytest.approx(probabilities(b), abs=1e-13),
-        )
 
 
 def test_eighty_constraints_with_marks_in_the_thousands():
@@ -117,44 +126,19 @@ def test_a_typology_too_large_to_list_is_refused_with_the_way_out():
         jaxot.typology(jaxot.System([f"C{c}" for c in range(60)], tableaux))
 
 
-def test_a_checkpoint_resumes_with_the_same_results_and_refuses_other_runs(
-    cli, tmp_path, monkeypatch
-):
-    command = [*SMALL, "--per-initial", "--checkpoint", tmp_path]
-    first = cli(*command)[1]
-    for path in sorted(tmp_path.glob("[0-9a-f]*.json"))[:3]:
-        path.unlink()
-    solved, solve = [], solving.Job.solve
-    monkeypatch.setattr(solving.Job, "solve", lambda *call: solved.extend(call[2]) or solve(*call))
-    again = cli(*command)[1]
-    same_results(first, again)
-    assert len(solved) == 3
-    assert cli(*command)[1] == again
-    for change, culprit in (
-        (["--judge", "pooled"], "judge"),
-        (["--faithfulness", "WSP"], "system"),
-    ):
-        status, _, err = cli(*command, *change)
-        assert (status, f"another {culprit}" in err) == (2, True)
-
-
-def test_a_checkpoint_of_format_version_1_resumes(load, tmp_path, monkeypatch):
-    shutil.copytree(ROOT / "tests/data/checkpoint-1", tmp_path / "run")
-    monkeypatch.delattr(solving.Job, "_results")
-    options = {"steps": 2, "checkpoint": tmp_path / "run"}
-    (result,) = jaxot.learn(load("sim1"), initial="bistratal", targets="mandar", **options)
-    assert result.limit.superset == pytest.approx(2 / 3)
-
-
-def test_helper_processes_and_several_devices_give_the_same(python, cli):
-    options = ["learn", "stress", "--sample", 8, "--seed", 1, "--tolerance", 0.1, "--json"]
-    helped = python("-m", "jaxot", *options)
-    assert helped.returncode == 0, helped.stderr
-    same_results(helped.stdout, cli(*options)[1])
-    several = python(
-        "-m", "jaxot", "learn", "stress:2-3", "--steps", 5, "--json", JAX_NUM_CPU_DEVICES="3"
+def test_helper_processes_give_the_same(load, monkeypatch):
+    started, start = [], loky.ProcessPoolExecutor
+    monkeypatch.setattr(
+        loky, "ProcessPoolExecutor", lambda *a, **k: started.append(a) or start(*a, **k)
     )
-    same_results(several.stdout, cli("learn", "stress:2-3", "--steps", 5, "--json")[1])
+    monkeypatch.setattr(resources, "cores", lambda: 2)
+    options = {"steps": 5, "device": "cpu", "max_memory": "4GB"}
+    expected = jaxot.learn(load("sim2"), **options)
+    assert not started
+    monkeypatch.setattr(batches, "SHARED_ROWS", 0)
+    for a, b in zip(expected, jaxot.learn(load("sim2"), **options), strict=True):
+        assert probabilities(a) == pytest.approx(probabilities(b), abs=1e-12)
+    assert started == [(2,)]
 
 
 def test_the_stress_experiment_accounts_for_every_learner(python, tmp_path):

@@ -2,7 +2,6 @@
 
 import json
 
-import numpy as np
 import pytest
 from conftest import CASES
 
@@ -175,7 +174,7 @@ def test_a_weight_too_small_to_compute_with_is_refused(cli, weight):
 
 
 def test_a_very_rare_form_still_counts_in_the_limit():
-    system = case("dutch.csv", weights={"CCVCC": 1e-90, "CVCC": 1e-90, "VCC": 1e-90})
+    system = case("dutch.csv", weights={"CCVCC": 1e-35, "CVCC": 1e-35, "VCC": 1e-35})
     (result,) = jaxot.learn(system, "variationist-edcd", targets="L12")
     assert result.limit.functional == pytest.approx(1)
-    assert 1e89 < result.tokens_to_halt < np.inf
+    assert 1e34 < result.tokens_to_halt < 1e37

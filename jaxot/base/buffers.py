@@ -13,9 +13,6 @@ from jaxot.base.device import Device, padded
 from jaxot.base.lanes import gather, positions, write
 from jaxot.base.workspace import Workspace
 
-_PIECE = 8
-"""Arrays cross between the host and the device this many blocks at a time."""
-
 
 def shaped(dtype: npt.DTypeLike, *shape: int) -> Any:
     """Stands in for an array, in what is given to `zeros`."""
@@ -39,7 +36,7 @@ def fetch(device: Device, array: Array, start: int, stop: int) -> np.ndarray:
     """A copy of `array[start:stop]` on the host."""
     if device.shares_host_memory or 4 * (stop - start) >= len(array):
         return np.asarray(array)[start:stop].copy()
-    length = _PIECE * device.lanes
+    length = _piece_length(device, stop - start)
     starts = range(start, max(stop, start + 1), length)
     pieces = [piece(device, array, np.int32(first), length=length) for first in starts]
     return np.concatenate(pieces)[: stop - start]
@@ -58,7 +55,7 @@ class Appended:
 
     def append(self, rows: np.ndarray) -> None:
         device = self._workspace.device
-        length = _PIECE * self._workspace.device.lanes
+        length = _piece_length(device, len(rows))
         if self.count + len(rows) + length > len(self.array):
             capacity = self._workspace.capacity(self.count + len(rows) + length, 8 * rows.shape[1])
             self._workspace.hold(self, on_device=8 * rows.shape[1] * capacity)
@@ -67,6 +64,11 @@ class Appended:
             own = padded(rows[first : first + length], length)
             self.array = _write(device, self.array, own, np.int32(self.count + first))
         self.count += len(rows)
+
+
+def _piece_length(device: Device, rows: int) -> int:
+    """Arrays cross between the host and the device in pieces, of a few lengths up to 8 blocks."""
+    return min(8 * device.lanes, next((n for n in (1 << 12, 1 << 16) if n >= rows), device.page))
 
 
 @kernel()

@@ -28,14 +28,16 @@ class Workspace:
     """
 
     def __init__(
-        self, budget: Memory, device: Device | None = None, stop: threading.Event | None = None
+        self,
+        budget: Memory,
+        device: Device | None = None,
+        stop: threading.Event | None = None,
+        stated: int | None = None,
     ) -> None:
         self.budget, self._device, self._stop = budget, device, stop
+        self.stated = memory_size(stated or budget.host)
+        """For messages: the whole run's budget, of which this is a share."""
         self._held = weakref.WeakKeyDictionary[object, Memory]()
-
-    @property
-    def has_device(self) -> bool:
-        return self._device is not None
 
     @property
     def device(self) -> Device:
@@ -63,8 +65,7 @@ class Workspace:
         wanted, spare = self._memory(on_host, on_device), self.spare
         if wanted.host > max(0, spare.host):
             raise OverBudgetError(
-                f"This does not fit the memory budget of {memory_size(self.budget.host)}. "
-                "Raise --max-memory."
+                f"This does not fit the memory budget of {self.stated}. Raise --max-memory."
             )
         if wanted.device > max(0, spare.device):
             raise OverBudgetError(

@@ -7,8 +7,10 @@ from typing import Annotated
 import typer
 
 import jaxot
+from jaxot.base.errors import exhaustion_as_over_budget
 from jaxot.base.text import printable
 from jaxot.cli.commands import atlas, convert, explain, learn, rank, sample, tableau, typology
+from jaxot.cli.interrupts import ending_promptly
 from jaxot.cli.running import for_typer
 
 app = typer.Typer(
@@ -60,7 +62,8 @@ def main() -> None:
     notes, log = _Notes(), logging.getLogger("jaxot")
     log.addHandler(notes)
     try:
-        app(prog_name="jaxot")
+        with ending_promptly(), exhaustion_as_over_budget():
+            app(prog_name="jaxot", windows_expand_args=False)
     except jaxot.JaxotError as error:
         _say(str(error))
         sys.exit(2)

@@ -225,7 +225,7 @@ class Machine:
     device: Annotated[str, Option(metavar="auto|cpu|gpu", help="Where to compute.")] = "auto"
     max_memory: Annotated[
         str | None,
-        Option(metavar="SIZE", help="A budget such as 4GB. Default: half of what there is."),
+        Option(metavar="SIZE", help="For the whole run, such as 4GB. Default: half of all."),
     ] = None
 
     def __post_init__(self) -> None:

@@ -1,10 +1,12 @@
 """What every command does: gather its options, show progress, print and save."""
 
 import dataclasses
+import functools
 import inspect
 import json
+import sys
 import typing
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any
@@ -28,13 +30,21 @@ _JSON = inspect.Parameter(
 class Output:
     """What to print as text or as JSON, and how to write each file. A path of None is skipped."""
 
-    text: Callable[[], str]
+    paragraphs: Callable[[], Iterable[str]]
     content: Callable[[], dict[str, Any]]
     files: Mapping[Path | None, Save] = field(default_factory=dict)
 
     @classmethod
     def of(cls, result: Any, files: Mapping[Path | None, Save] | None = None) -> "Output":
-        return cls(result.text, result.to_dict, files or {})
+        return cls(lambda: (each.text() for each in result.blocks()), result.content, files or {})
+
+    def pieces(self, as_json: bool) -> Iterator[str]:
+        """What to print. Each piece is made as it is needed, so that all need not fit in memory."""
+        if as_json:
+            yield from _json_pieces(self.content())
+        else:
+            yield from _separated(self.paragraphs(), "\n\n")
+        yield "\n"
 
 
 def exports(result: Any, csv: Path | None, plot: Path | None = None) -> dict[Path | None, Save]:
@@ -53,22 +63,19 @@ def for_typer(command: Callable[..., Output]) -> Callable[..., None]:
         )
         with jaxot.show_progress():
             output = command(**{each.name: _gathered(each, options) for each in declared})
-            if options["as_json"]:
-                shown = json.dumps(output.content(), ensure_ascii=False, allow_nan=False)
-            else:
-                shown = output.text()
-        _deliver(shown, output.files)
+        _deliver(output.pieces(options["as_json"]), output.files)
 
     run.__name__, run.__doc__ = command.__name__, command.__doc__
     run.__signature__ = inspect.Signature(flat)
     return run
 
 
-def _deliver(shown: str, files: Mapping[Path | None, Save]) -> None:
+def _deliver(shown: Iterable[str], files: Mapping[Path | None, Save]) -> None:
     """What cannot be written costs nothing else. Its error is raised at the end."""
     failures = []
     try:
-        print(shown, flush=True)
+        sys.stdout.writelines(shown)
+        sys.stdout.flush()
     except BrokenPipeError:
         pass  # The reader, such as `head`, has seen enough.
     except OSError as error:
@@ -84,7 +91,25 @@ def _deliver(shown: str, files: Mapping[Path | None, Save]) -> None:
         raise JaxotError(" ".join(failures))
 
 
-def _flattened(declared: typing.Iterable[inspect.Parameter]) -> Iterator[inspect.Parameter]:
+def _json_pieces(content: dict[str, Any]) -> Iterator[str]:
+    dumps = functools.partial(json.dumps, ensure_ascii=False, allow_nan=False)
+    for position, (name, value) in enumerate(content.items()):
+        yield f"{', ' if position else '{'}{dumps(name)}: "
+        if isinstance(value, Iterator):
+            yield "["
+            yield from _separated(map(dumps, value), ", ")
+            yield "]"
+        else:
+            yield dumps(value)
+    yield "}"
+
+
+def _separated(pieces: Iterable[str], separator: str) -> Iterator[str]:
+    for position, piece in enumerate(pieces):
+        yield separator + piece if position else piece
+
+
+def _flattened(declared: Iterable[inspect.Parameter]) -> Iterator[inspect.Parameter]:
     for parameter in declared:
         members = [parameter]
         if dataclasses.is_dataclass(group := parameter.annotation) and isinstance(group, type):

@@ -22,6 +22,9 @@ from jaxot.tables.comparisons import SHARED_ROWS, Comparisons, Token, Tokens
 from jaxot.tables.contests import Contests
 from jaxot.tables.resampling import ExpectedComparisons, ResampledComparisons
 
+MIN_SHARE = 1e-40
+"""Times one ranking's share of them all, it must stay a normal float: XLA takes smaller for 0."""
+
 Draw = Callable[[Key], Array]
 """Gives a grammar to evaluate with, in which lower numbers dominate."""
 
@@ -76,6 +79,7 @@ class Learner(eqx.Module):
         tokens: dict[Token, int] = {}
         frequencies = []
         for target in (_with_noise(target, self.noisy_input) for target in targets):
+            _check_shares(target)
             frequencies.append(own := collections.defaultdict(float))
             for parses, p in zip(self.parses(target), target.probabilities.tolist(), strict=True):
                 own[tokens.setdefault(tuple(parses), len(tokens))] += p
@@ -209,6 +213,15 @@ class EIPCD(Learner):
         negative, grammar = production(positive, derive(key, 1))
         errs = tables.sound_alike(heard, positive) & ~tables.sound_alike(heard, negative)
         return positive, jnp.where(errs, negative, positive), grammar
+
+
+def _check_shares(target: Target) -> None:
+    if target.probabilities.min() < MIN_SHARE:
+        rarest = target.system.pair(target.rows[target.probabilities.argmin()])
+        raise JaxotError(
+            f'In "{target.name}", {rarest} has less than {MIN_SHARE:g} of the tokens, too little '
+            "to compute with. Give it more weight, or none."
+        )
 
 
 def _with_noise(target: Target, share: float) -> Target:

@@ -71,7 +71,8 @@ def curves(
     Each row of `readout` is a start: a distribution over the states.
     """
     first = readout @ values
-    workspace.require(8 * (steps + 1) * first.size)
+    # The caller makes a copy.
+    workspace.require(16 * (steps + 1) * first.size)
     points = np.zeros((steps + 1, *first.shape))
     points[0], operator = first, put_matrix(workspace, matrix)
     for column, own in enumerate(values.T):

@@ -41,9 +41,10 @@ def hierarchies(order: Order, most: int = MAX_MEMBERS) -> np.ndarray:
     for new in range(len(order.above)):
         first, stride, counts = _slots(order, ranks, new)
         if counts.sum() > most:
+            reason = "can be listed" if most == MAX_MEMBERS else "fit in --max-memory"
             raise TooLargeError(
-                f"This initial set has over {most:,} hierarchies, the most that can be "
-                "listed. Start from monostratal, bistratal or hierarchies of your own."
+                f"This initial set has over {most:,} hierarchies, the most that {reason}. Start "
+                "from monostratal, bistratal or hierarchies of your own."
             )
         ranks = _inserted(ranks, first, stride, counts)
     return ranks.T

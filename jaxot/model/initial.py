@@ -18,7 +18,7 @@ import numpy as np
 
 from jaxot.base.errors import JaxotError, unknown
 from jaxot.base.index import KeyIndex
-from jaxot.model.enumeration import Order, hierarchies, transitive
+from jaxot.model.enumeration import MAX_MEMBERS, Order, hierarchies, transitive
 from jaxot.model.hierarchy import Hierarchy, parse_strata
 from jaxot.model.membership import Membership
 from jaxot.model.ranks import below_dominators, longest_chain
@@ -45,10 +45,10 @@ class InitialSet(abc.ABC):
 
     __ror__, __rand__ = __or__, __and__
 
-    def members(self, system: System) -> np.ndarray:
-        """The rank vectors of the legal members."""
+    def members(self, system: System, most: int = MAX_MEMBERS) -> np.ndarray:
+        """The rank vectors of the legal members. At `most` so many are listed on the way."""
         listed = [
-            hierarchies(cover & Order(system.fixed)) if isinstance(cover, Order) else cover
+            hierarchies(cover & Order(system.fixed), most) if isinstance(cover, Order) else cover
             for cover in self.covers(system)
         ]
         may_repeat = len(listed) > 1 or isinstance(self, _Listed)
@@ -248,9 +248,9 @@ class Mixture:
         pairs = zip(map(initial_set, initial), (shares / shares.sum()).tolist(), strict=True)
         return cls(tuple((part, share) for part, share in pairs if share))
 
-    def states(self, system: System) -> tuple[np.ndarray, np.ndarray]:
+    def states(self, system: System, most: int = MAX_MEMBERS) -> tuple[np.ndarray, np.ndarray]:
         """The distinct rank vectors, and their probabilities."""
-        members = [part.members(system) for part, _ in self.parts]
+        members = [part.members(system, most) for part, _ in self.parts]
         sizes = [len(each) for each in members]
         shares = np.repeat(np.divide([share for _, share in self.parts], sizes), sizes)
         if len(members) == 1:

@@ -41,7 +41,7 @@ def overview(atlas: Atlas, leaders: Best) -> list[Block]:
     rows = [row[:shown] for row in _target_rows(atlas)]
     counts = [[k, count] for k, count in enumerate(atlas.histogram.tolist()) if count]
     return [
-        Paragraph(title),
+        Paragraph(f"{title} {atlas.withheld}".strip()),
         Paragraph(" ".join([*atlas.setting, tried])),
         Table("Targets", header[:shown], rows, _unlearned(atlas.unlearnable, atlas.complete)),
         Table("Histogram", ["learnable targets", "hierarchies"], counts),
@@ -70,7 +70,9 @@ def cover(found: Cover) -> Table:
     return Table(title, ["learnable", "initial state"], rows, note)
 
 
-def dominations(found: Dominations) -> Table:
+def dominations(found: Dominations) -> Block:
+    if not found.strongest():
+        return Paragraph("Among these states, no domination does better than its reverse.")
     rows = [
         [text, effect, "yes" if agreed else ""] for text, effect, agreed in found.strongest()[:8]
     ]
@@ -103,6 +105,8 @@ def as_dict(atlas: Atlas, leaders: Best) -> dict[str, Any]:
         "unlearnable": atlas.unlearnable,
         "by_target": [dict(zip(_FIELDS, row, strict=True)) for row in _target_rows(atlas)],
     }
+    if atlas.withheld:
+        fields["withheld"] = atlas.withheld
     if atlas.sets:
         fields["sets"] = atlas.sets.to_dict()
     return fields

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from jaxot.base.text import listed, probability, shortened, surface_form
+from jaxot.base.text import counted, listed, probability, shortened, surface_form
 from jaxot.present.parts.blocks import Block, Heading, Paragraph
+from jaxot.present.parts.export import Tidy
 from jaxot.present.parts.table import Table
 
 if TYPE_CHECKING:
@@ -29,6 +30,21 @@ def blocks(explanation: Explanation) -> list[Block]:
     return found
 
 
+def tidy(explanation: Explanation) -> Tidy:
+    rows = [
+        ["success", None, explanation.success, None, None],
+        *(
+            ["failure", each.domination, each.probability, each.cycling, each.lacking]
+            for each in explanation.failures
+        ),
+        ["other failures", None, explanation.other_failures, None, None],
+    ]
+    header = ["target", "outcome", "needed", "probability", "cycling", "fail_without_it"]
+    chain = explanation.chain
+    provenance = chain.system.provenance(explanation.options)
+    return Tidy(header, ([chain.target.name, *row] for row in rows), provenance)
+
+
 def _overview(explanation: Explanation) -> Paragraph:
     chain, options = explanation.chain, explanation.options
     success = "is out of reach, so the needs below conflict"
@@ -36,8 +52,8 @@ def _overview(explanation: Explanation) -> Paragraph:
         success = f"has probability {probability(explanation.success, explanation.error)}"
     return Paragraph(
         f"From {shortened(options['initial'])}, {options['learner']} reaches "
-        f"{len(chain.states):,} hierarchies. Sinks: {len(chain.sinks):,}. Closed cycles: "
-        f"{len(chain.cycles):,}. It halts with probability "
+        f"{counted(len(chain.states), 'hierarchy', 'hierarchies')}. Sinks: {len(chain.sinks):,}. "
+        f"Closed cycles: {len(chain.cycles):,}. It halts with probability "
         f"{probability(explanation.halting, explanation.error)}. In the limit, "
         f"{options['criterion']} success (judged {options['judge']}) {success}."
     )

@@ -24,21 +24,26 @@ if TYPE_CHECKING:
     from jaxot.questions.learning.results import Result, Results
 
 _MEASURES = ("states", "sinks", "halting", "cycling", "tokens_to_halt")
+_TIDY = ("target", "initial_state", "measure", "criterion", "tokens", "value", "error")
 
 
 def one_result(result: Result) -> list[Block]:
     return _summary(f"{result.target.name}: success in the limit", [result], None, [])
 
 
-def all_results(results: Results) -> list[Block]:
+def all_results(results: Results) -> Iterator[Block]:
     options = results.options
     title = (
         f"{results.system.name}: success in the limit for {options['learner']} from "
         f"{shortened(options['initial'])}, judged {options['judge']}"
     )
     notes = [_learnable(results), results.shortfall(), *results.setting]
-    details = [per_initial(result.per_initial) for result in results if result.per_initial]
-    return [*_summary(title, results.results, results.request.asked_criteria, notes), *details]
+    yield from _summary(title, results.results, results.request.asked_criteria, notes)
+    yield from (per_initial(result.per_initial) for result in results if result.per_initial)
+
+
+def criteria_of(results: Sequence[Result]) -> list[str]:
+    return [name for name in CRITERIA if any(name in result.limit for result in results)]
 
 
 def per_initial(details: PerInitial) -> Table:
@@ -51,16 +56,19 @@ def per_initial(details: PerInitial) -> Table:
     return Table(f"{details.target}: the limit from each initial state", header, rows)
 
 
-def tidy(results: Results) -> Tidy:
-    header = ["target", "initial_state", "measure", "criterion", "tokens", "value", "error"]
-    rows = itertools.chain.from_iterable(map(_tidy_rows, results))
-    return Tidy(header, rows, results.system.provenance(results.options))
+def tidy(results: Sequence[Result], provenance: dict[str, Any]) -> Tidy:
+    return Tidy(_TIDY, itertools.chain.from_iterable(map(_tidy_rows, results)), provenance)
 
 
-def as_xarray(results: Results) -> xarray.Dataset:
+def tidy_per_initial(details: PerInitial) -> Tidy:
+    return Tidy(_TIDY, _per_initial_rows(details), {})
+
+
+def as_xarray(results: Sequence[Result], provenance: dict[str, Any]) -> xarray.Dataset:
     import xarray
 
-    criteria, tokens = results.criteria, np.arange(results.options["steps"] + 1)
+    criteria = criteria_of(results)
+    tokens = np.arange(max((len(c) for each in results for c in each.curve.values()), default=0))
 
     def by_criterion(parts: Sequence[Any], name: str, *shape: int) -> np.ndarray:
         missing = np.full(shape, np.nan)
@@ -69,21 +77,21 @@ def as_xarray(results: Results) -> xarray.Dataset:
 
     axes, coordinates = ("target", "criterion"), {"criterion": criteria, "tokens": tokens}
     data: dict[str, Any] = {
-        "curve": ((*axes, "tokens"), by_criterion(results.results, "curve", len(tokens))),
+        "curve": ((*axes, "tokens"), by_criterion(results, "curve", len(tokens))),
         "exact": ("target", [result.exact for result in results]),
     }
     for name in (*_MEASURES, "error"):
         data[name] = "target", np.array([getattr(result, name) for result in results], float)
     details = [result.per_initial for result in results if result.per_initial]
     for name in ("limit", "halted"):
-        data[name] = axes, by_criterion(results.results, name)
+        data[name] = axes, by_criterion(results, name)
         if details:
             values = by_criterion(details, name, len(details[0].weights))
             data[f"{name}_per_initial"] = (*axes, "initial"), values
     if details:
         coordinates["initial"] = list(map(str, details[0].hierarchies))
     coordinates["target"] = [result.target.name for result in results]
-    return xarray.Dataset(data, coordinates, flat(results.system.provenance(results.options)))
+    return xarray.Dataset(data, coordinates, flat(provenance))
 
 
 def plot(results: Results, criteria: Sequence[str], title: str | None) -> Picture:
@@ -123,7 +131,7 @@ def _learnable(results: Results) -> str:
 def _summary(
     title: str, results: Sequence[Result], asked: Sequence[str] | None, notes: list[str]
 ) -> list[Block]:
-    criteria = [name for name in CRITERIA if any(name in result.limit for result in results)]
+    criteria = criteria_of(results)
     rows = [_row(result, criteria) for result in results]
     notes = [*notes, *remarks.unavailable([result.unavailable for result in results], asked)]
     if any(result.conflict and not result.limit for result in results):
@@ -150,26 +158,28 @@ def _row(result: Result, criteria: Sequence[str]) -> list[object]:
 
 
 def _tidy_rows(result: Result) -> Iterator[list[Any]]:
-    name, details = result.target.name, result.per_initial
+    name = result.target.name
     for measure in _MEASURES:
         is_partial = measure in ("states", "sinks") and not result.exact
         error = result.error if measure in ("halting", "cycling") else None
         label = f"{measure}_followed" if is_partial else measure
         yield [name, None, label, None, None, getattr(result, measure), error]
     for measure, criterion in itertools.product(("limit", "halted"), result.limit):
-        yield [
-            name,
-            None,
-            measure,
-            criterion,
-            None,
-            getattr(result, measure)[criterion],
-            result.error,
-        ]
-        if details:
-            values = getattr(details, measure)[criterion].tolist()
-            for state, value in zip(details.hierarchies, values, strict=True):
-                yield [name, str(state), measure, criterion, None, value, details.error]
+        value = getattr(result, measure)[criterion]
+        yield [name, None, measure, criterion, None, value, result.error]
     for criterion, curve in result.curve.items():
         for tokens, value in enumerate(curve.tolist()):
             yield [name, None, "curve", criterion, tokens, value, result.error]
+    if result.per_initial:
+        yield from _per_initial_rows(result.per_initial)
+
+
+def _per_initial_rows(details: PerInitial) -> Iterator[list[Any]]:
+    states = list(map(str, details.hierarchies))
+    columns = {("halting", None): details.halting} | {
+        (measure, criterion): getattr(details, measure)[criterion]
+        for measure, criterion in itertools.product(("limit", "halted"), details.limit)
+    }
+    for (measure, criterion), values in columns.items():
+        for state, value in zip(states, values.tolist(), strict=True):
+            yield [details.target, state, measure, criterion, None, value, details.error]

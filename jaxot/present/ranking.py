@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from jaxot.model.hierarchy import format_strata
 from jaxot.present.parts.blocks import Block, Paragraph
+from jaxot.present.parts.export import Tidy
 from jaxot.present.parts.table import Table
 
 if TYPE_CHECKING:
@@ -23,6 +24,17 @@ def blocks(ranking: Ranking) -> list[Block]:
     if ranking.live:
         found.append(_live_hypotheses(ranking.live))
     return [*found, *map(Paragraph, ranking.notes)]
+
+
+def tidy(ranking: Ranking) -> Tidy:
+    rows = (
+        [number, name, level]
+        for number, hierarchy in enumerate(ranking.hierarchies, 1)
+        for level, stratum in enumerate(hierarchy.strata, 1)
+        for name in stratum
+    )
+    provenance = ranking.system.provenance(ranking.options)
+    return Tidy(["hypothesis", "constraint", "stratum"], rows, provenance)
 
 
 def _conflict(ranking: Ranking) -> Table:

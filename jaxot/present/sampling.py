@@ -10,10 +10,12 @@ from jaxot.base.text import counted, listed, shortened
 from jaxot.model.criteria import CRITERIA
 from jaxot.present import remarks
 from jaxot.present.parts.blocks import Block
-from jaxot.present.parts.export import Tidy
+from jaxot.present.parts.export import Tidy, flat
 from jaxot.present.parts.table import Table
 
 if TYPE_CHECKING:
+    import xarray
+
     from jaxot.present.parts.figures import Picture
     from jaxot.questions.sampling.samples import Sample, Samples
 
@@ -44,10 +46,19 @@ def all_samples(samples: Samples) -> list[Block]:
     return _summary(title, samples.samples, samples.request.asked_criteria, notes)
 
 
-def tidy(samples: Samples) -> Tidy:
+def tidy(samples: Sequence[Sample], provenance: dict[str, Any]) -> Tidy:
     header = ["target", "criterion", "tokens", "sampled_estimate", "low", "high", "learners"]
     rows = (row for sample in samples for row in _tidy_rows(sample))
-    return Tidy(header, rows, samples.system.provenance(samples.options))
+    return Tidy(header, rows, provenance)
+
+
+def as_xarray(samples: Sequence[Sample], provenance: dict[str, Any]) -> xarray.Dataset:
+    import pandas
+
+    header, rows, _ = tidy(samples, provenance)
+    frame = pandas.DataFrame(list(rows), columns=pandas.Index(header)).set_index(list(header[:3]))
+    in_order = {"target": [each.target.name for each in samples]}
+    return frame.to_xarray().reindex(in_order).assign_attrs(flat(provenance))
 
 
 def plot(samples: Samples, criteria: Sequence[str]) -> Picture:

@@ -2,36 +2,43 @@
 
 from __future__ import annotations
 
+import itertools
 from typing import TYPE_CHECKING
 
+import numpy as np
+
+from jaxot.base.text import counted
 from jaxot.present.parts.export import Tidy
 from jaxot.present.parts.table import Table
 
 if TYPE_CHECKING:
     from jaxot.questions.typology import Typology
 
+_MOST_LANGUAGES, _MOST_INPUTS = 5000, 16
+
 
 def table(typology: Typology) -> Table:
     """Each language with its winners, leaving out the inputs on which all agree."""
     inputs = [typology.system.inputs[tableau] for tableau in typology.system.lexicon]
-    outputs = [[" ~ ".join(labels) for labels in language.outputs] for language in typology]
-    varying = [i for i in range(len(inputs)) if len({row[i] for row in outputs}) > 1]
-    shown = varying[:16]
-    rows = [
-        [language.name, language.rankings, len(typology.contains[language.name])]
-        + [row[i] for i in shown]
-        for language, row in zip(typology, outputs, strict=True)
-    ]
-    note = "`contains` counts the other languages whose extension lies within this one's."
+    varying = np.flatnonzero(typology.languages.varies).tolist()
+    shown, rows = varying[:_MOST_INPUTS], []
+    for position, others in enumerate(itertools.islice(typology.contained(), _MOST_LANGUAGES)):
+        language = typology[position]
+        outputs = language.outputs
+        winners = (" ~ ".join(outputs[i]) for i in shown)
+        rows.append([language.name, language.rankings, len(others), *winners])
+    notes = ["`contains` counts the other languages whose extension lies within this one's."]
     if len(shown) < len(inputs):
-        note += (
-            f" {len(varying)} of the {len(inputs)} inputs vary, and {len(shown)} of those are "
-            "shown; the JSON has all."
+        notes.append(
+            f"{len(varying)} of the {len(inputs)} inputs vary, and {len(shown)} of those are shown."
         )
+    if len(rows) < len(typology):
+        notes.append(f"These are the first {len(rows):,} languages.")
+    if len(notes) > 1:
+        notes.append("--csv and --json have all.")
     header = ["language", "rankings", "contains", *(f"/{inputs[i]}/" for i in shown)]
-    return Table(
-        f"Typology of {typology.system.name}: {len(typology)} languages", header, rows, note
-    )
+    title = f"Typology of {typology.system.name}: {counted(len(typology), 'language')}"
+    return Table(title, header, rows, " ".join(notes))
 
 
 def tidy(typology: Typology) -> Tidy:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from jaxot.base.errors import JaxotError
+from jaxot.base.errors import JaxotError, exhaustion_as_over_budget
 from jaxot.kernels.states import Layout
 from jaxot.learners.learner import Learner, as_learner
 from jaxot.markov import powers
@@ -25,7 +25,6 @@ from jaxot.questions.request import Request, TargetLike, check_steps
 from jaxot.questions.scores import Scores
 from jaxot.questions.state_diagram import state_diagram
 from jaxot.run.devices import DeviceLike
-from jaxot.run.resources import exhaustion_as_over_budget
 from jaxot.tables.contests import Contests
 from jaxot.tables.judge import success_of
 from jaxot.tables.standards import Standards
@@ -106,17 +105,17 @@ class Chain:
         return int(found[0])
 
     def distribution(
-        self, tokens: int | None = None, start: str | Hierarchy | None = None
+        self, steps: int | None = None, start: str | Hierarchy | None = None
     ) -> np.ndarray:
-        """Where learners are after any number of tokens, or by default in the long run."""
+        """Where learners are after any number of steps, or by default in the long run."""
         mass = self.start if start is None else self._only(start).astype(float)
-        if tokens is None:
+        if steps is None:
             return self.long_run.distribution(mass)
-        return powers.advance(self._workspace, self.matrix, mass, check_steps(tokens, math.inf))
+        return powers.advance(self._workspace, self.matrix, mass, check_steps(steps, math.inf))
 
-    def power(self, tokens: int) -> np.ndarray:
+    def power(self, steps: int) -> np.ndarray:
         """The dense matrix D_k = M^k."""
-        return powers.power(self._workspace, self.matrix, check_steps(tokens, math.inf))
+        return powers.power(self._workspace, self.matrix, check_steps(steps, math.inf))
 
     def destinations(self, start: str | Hierarchy | None = None) -> dict[Hierarchy, float]:
         """Where does a learner from `start` end up? Cycling learners count by time spent."""

@@ -18,7 +18,8 @@ from jaxot.model.parts import Evidence
 from jaxot.model.system import System
 from jaxot.model.target import Target, overt_parses
 from jaxot.present import ranking as present
-from jaxot.present.parts.blocks import Block, Displayed
+from jaxot.present.parts.blocks import Block
+from jaxot.present.parts.export import Exported, Tidy
 from jaxot.questions.conflicts import against_rivals
 from jaxot.questions.request import Request, TargetLike
 from jaxot.questions.scores import Scores
@@ -29,7 +30,7 @@ METHODS = ("rcd", "bcd", "lfcd", "mrcd", "biased-mrcd")
 
 
 @dataclass(frozen=True, repr=False)
-class Ranking(Displayed):
+class Ranking(Exported):
     """`consistent` is None if MRCD stopped at its cap. Only consistent data has `hierarchies`."""
 
     request: Request
@@ -68,7 +69,11 @@ class Ranking(Displayed):
     def blocks(self) -> list[Block]:
         return present.blocks(self)
 
-    def to_dict(self) -> dict[str, Any]:
+    def tidy(self) -> Tidy:
+        """One row for each constraint of each hierarchy, with its stratum from 1."""
+        return present.tidy(self)
+
+    def content(self) -> dict[str, Any]:
         fields = {
             **self.system.provenance(self.options),
             "consistent": self.consistent,

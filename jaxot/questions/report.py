@@ -53,8 +53,8 @@ def _section(results: Results, result: Result) -> dict[str, str] | None:
             results.learner,
             request.initial,
             judge=request.judge,
-            max_memory=request.resources.max_memory,
-            device=request.resources.device,
+            max_memory=results.resources.unspent,
+            device=results.resources.device,
         )
         return report.section(explanation)
     except OverBudgetError:

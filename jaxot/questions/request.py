@@ -11,6 +11,7 @@ import numpy as np
 
 from jaxot.base.errors import JaxotError, TooLargeError, unknown
 from jaxot.model.criteria import CRITERIA, JUDGES, checked_criteria
+from jaxot.model.enumeration import MAX_MEMBERS
 from jaxot.model.hierarchy import Hierarchy
 from jaxot.model.initial import Initial, Mixture
 from jaxot.model.system import System
@@ -18,7 +19,7 @@ from jaxot.model.target import Target
 from jaxot.run.devices import DeviceLike
 from jaxot.run.resources import Resources
 from jaxot.tables.contests import Contests
-from jaxot.tables.languages import all_languages, language_of
+from jaxot.tables.languages import Languages, language_of
 
 MAX_STEPS = 1_000_000
 _GPU_FROM_CONSTRAINTS, _GPU_FROM_ROWS = 10, 100_000
@@ -83,7 +84,10 @@ class Request:
     def targets(self) -> list[Target]:
         """Names, rankings and `data` as targets. By default, the whole typology."""
         if self.asked_targets is None:
-            return list(self._typology.values())
+            needed = len(self._typology) * (1000 + 80 * len(self.system.inputs))
+            what = f"The {len(self._typology):,} languages of the typology"
+            self.resources.require(needed, what, "Name some with --target, draw some with --sample")
+            return list(self._typology)
         named: dict[str, Target] = {}
         for target in map(self._resolve, self.asked_targets):
             first = named.setdefault(target.name, target)
@@ -100,7 +104,13 @@ class Request:
     @functools.cached_property
     def initial_states(self) -> tuple[np.ndarray, np.ndarray]:
         """Their distinct rank vectors, and their probabilities."""
-        return self.initial.states(self.system)
+        fitting = self.resources.budget // self.bytes_per_initial_state
+        return self.initial.states(self.system, min(fitting, MAX_MEMBERS))
+
+    @property
+    def bytes_per_initial_state(self) -> int:
+        """The most that listing them takes, or a sampler's table of them."""
+        return 50 + 10 * len(self.system.constraints)
 
     @property
     def search_resources(self) -> Resources:
@@ -112,8 +122,8 @@ class Request:
         )
 
     @functools.cached_property
-    def _typology(self) -> dict[str, Target]:
-        return {language.name: language for language in all_languages(self.contests)}
+    def _typology(self) -> Languages:
+        return Languages(self.contests)
 
     def _resolve(self, target: TargetLike) -> Target:
         system = self.system
@@ -129,9 +139,7 @@ class Request:
             return language_of(self.contests, system.languages[target], target)
         if set(target) & set(">≫{") or target in system.constraints:
             return language_of(self.contests, system.ranking(target))
-        if target not in self._typology:
-            raise unknown("language", target, self._typology)
-        return self._typology[target]
+        return self._typology.named(target)
 
 
 def _listed(targets: Any) -> Sequence[TargetLike] | None:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from jaxot.base.text import counted, listed, shortened, surface_form
+from jaxot.base.text import listed, shortened, surface_form
 from jaxot.model.initial import Mixture
 from jaxot.model.parts import Evidence
 from jaxot.model.target import Language, Target
@@ -89,15 +89,18 @@ def _source(target: Target) -> str:
     observed = len(target.observed_inputs)
     base = len(target.base)
     if isinstance(target, Language):
+        if base == 1:
+            return _all(base)
         is_even = np.ptp(system.weights[system.lexicon]) == 0
         return f"{_all(base)}, {'equally often' if is_even else 'by their lexicon weights'}"
     how = "equally often" if len(set(target.frequencies)) == 1 else "by the data's frequencies"
     if target.evidence is Evidence.OVERT:
         return f"the data's overt forms, {how}"
+    how = f", {how}" if len(target.rows) > 1 else ""
     if observed == base:
-        return f"{_all(base)}, {how}"
-    return f"{observed:,} of the {base:,} inputs, {how}; extensions are judged on all {base:,}"
+        return f"{_all(base)}{how}"
+    return f"{observed:,} of the {base:,} inputs{how}; extensions are judged on {_all(base)}"
 
 
 def _all(inputs: int) -> str:
-    return "the one input" if inputs == 1 else f"all {counted(inputs, 'input')}"
+    return {1: "the one input", 2: "both inputs"}.get(inputs, f"all {inputs:,} inputs")

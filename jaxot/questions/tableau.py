@@ -11,7 +11,7 @@ from jaxot.base.errors import unknown
 from jaxot.model.hierarchy import Hierarchy
 from jaxot.model.initial import one_hierarchy
 from jaxot.model.system import System
-from jaxot.present.parts.blocks import Displayed
+from jaxot.present.parts.export import Exported, Tidy
 from jaxot.present.parts.tableau import Contender, DrawnTableau
 from jaxot.questions.request import Request
 from jaxot.run.devices import DeviceLike
@@ -21,7 +21,7 @@ _LATEX_NOTE = "% Needs \\usepackage{pifont,colortbl,arydshln}; IPA needs XeLaTeX
 
 
 @dataclass(frozen=True, repr=False)
-class Tableaux(Displayed):
+class Tableaux(Exported):
     """Shows as `text()`, `html()` or `latex()`."""
 
     system: System
@@ -34,7 +34,24 @@ class Tableaux(Displayed):
     def latex(self) -> str:
         return "\n\n".join([_LATEX_NOTE, *(tableau.latex() for tableau in self.drawn)])
 
-    def to_dict(self) -> dict[str, Any]:
+    def tidy(self) -> Tidy:
+        """One row for each candidate and constraint."""
+        rows = (
+            [tableau.input, each.label, not each.fatal, name, marks, each.falls_at(column)]
+            for tableau in self.drawn
+            for each in tableau.contenders
+            for column, (name, marks) in enumerate(
+                zip(tableau.constraints, each.marks, strict=True)
+            )
+        )
+        header = ["input", "candidate", "wins", "constraint", "marks", "fatal"]
+        return Tidy(header, rows, self._provenance)
+
+    @property
+    def _provenance(self) -> dict[str, Any]:
+        return self.system.provenance({"hierarchy": str(self.hierarchy)})
+
+    def content(self) -> dict[str, Any]:
         described = [
             {
                 "input": tableau.input,
@@ -50,7 +67,7 @@ class Tableaux(Displayed):
             }
             for tableau in self.drawn
         ]
-        return {**self.system.provenance({"hierarchy": str(self.hierarchy)}), "tableaux": described}
+        return {**self._provenance, "tableaux": described}
 
 
 def tableaux(

@@ -1,15 +1,12 @@
 """The factorial typology: the languages of all total rankings."""
 
-import collections
 import functools
-import itertools
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
-from jaxot.base.arrays import blocks, bounds_of, csr
-from jaxot.base.errors import JaxotError, unknown
+from jaxot.base.errors import JaxotError
 from jaxot.model.system import System
 from jaxot.model.target import Language
 from jaxot.present import typology as present
@@ -17,7 +14,8 @@ from jaxot.present.parts.blocks import Block
 from jaxot.present.parts.export import Exported, Tidy
 from jaxot.questions.request import Request
 from jaxot.run.devices import DeviceLike
-from jaxot.tables.languages import all_languages
+from jaxot.tables.inclusions import contained
+from jaxot.tables.languages import Languages
 
 
 def typology(
@@ -25,27 +23,20 @@ def typology(
 ) -> "Typology":
     """Every language that some legal total ranking yields, with its number of rankings."""
     request = Request.checked(system, device=device, max_memory=max_memory)
-    return Typology(system, all_languages(request.contests))
+    return Typology(Languages(request.contests))
 
 
 class Typology(Exported, Sequence[Language]):
     """A system's languages, by position or by name."""
 
-    def __init__(self, system: System, languages: Sequence[Language]) -> None:
-        self.system, self._languages = system, tuple(languages)
+    def __init__(self, languages: Languages) -> None:
+        self.system, self.languages = languages.system, languages
 
     def __len__(self) -> int:
-        return len(self._languages)
-
-    def __iter__(self) -> Iterator[Language]:
-        return iter(self._languages)
+        return len(self.languages)
 
     def __getitem__(self, key: int | str) -> Language:  # pyright: ignore[reportIncompatibleMethodOverride]
-        if not isinstance(key, str):
-            return self._languages[key]
-        if key not in self._by_name:
-            raise unknown("language", key, self._by_name)
-        return self._by_name[key]
+        return self.languages.named(key) if isinstance(key, str) else self.languages[key]
 
     def sample(self, count: int, seed: int = 0) -> list[Language]:
         """Some of the languages, all equally likely, in their order here."""
@@ -55,37 +46,27 @@ class Typology(Exported, Sequence[Language]):
         return [self[position] for position in sorted(chosen.tolist())]
 
     @functools.cached_property
-    def _by_name(self) -> dict[str, Language]:
-        return {language.name: language for language in self}
-
-    @functools.cached_property
     def contains(self) -> dict[str, tuple[str, ...]]:
         """For each language, the others whose extension is part or all of its own."""
-        sharing = collections.defaultdict(list)
-        for position, language in enumerate(self):
-            sharing[language.extension].append(position)
-        groups = sorted(sharing.values(), key=lambda group: len(self[group[0]].extension))
-        within = _proper_subsets([self[group[0]].extension for group in groups])
-        found = {}
-        for group, subsets in zip(groups, within, strict=True):
-            members = sorted(itertools.chain(group, *(groups[subset] for subset in subsets)))
-            for position in group:
-                found[position] = tuple(self[other].name for other in members if other != position)
-        return {language.name: found[position] for position, language in enumerate(self)}
+        return {self.languages.name(k): others for k, others in enumerate(self.contained())}
 
-    def to_dict(self) -> dict[str, Any]:
-        """The typology and its provenance, as `--json` prints them."""
-        languages = [
+    def contained(self) -> Iterator[tuple[str, ...]]:
+        """The values of `contains`, one language at a time."""
+        for positions in contained(self.languages):
+            yield tuple(map(self.languages.name, positions.tolist()))
+
+    def content(self) -> dict[str, Any]:
+        languages = (
             {
                 "name": language.name,
                 "rankings": language.rankings,
                 "outputs": language.outputs,
                 "candidates": language.candidates,
                 "example": str(language.example),
-                "contains": self.contains[language.name],
+                "contains": others,
             }
-            for language in self
-        ]
+            for language, others in zip(self, self.contained(), strict=True)
+        )
         return {**self.system.provenance({}), "languages": languages}
 
     def tidy(self) -> Tidy:
@@ -94,18 +75,3 @@ class Typology(Exported, Sequence[Language]):
 
     def blocks(self) -> list[Block]:
         return [present.table(self)]
-
-
-def _proper_subsets(sets: list[frozenset[str]]) -> list[np.ndarray]:
-    """For distinct sets in order of size, the positions of each one's proper subsets."""
-    sizes = np.array([len(members) for members in sets])
-    columns: dict[str, int] = {}
-    indices = np.array([columns.setdefault(m, len(columns)) for members in sets for m in members])
-    has = csr(bounds_of(sizes), indices, np.ones(len(indices), np.float32), len(columns))
-    found = []
-    for block in blocks(len(sets), (1 << 22) // max(len(sets), len(columns))):
-        smaller = np.searchsorted(sizes, sizes[block][-1])
-        shared = (has[:smaller] @ has[block].toarray().T).T
-        inside = (shared == sizes[:smaller]) & (shared < sizes[block, None])
-        found += map(np.flatnonzero, inside)
-    return found

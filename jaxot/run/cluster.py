@@ -49,6 +49,8 @@ def join_cluster(scheduler: str | None = None) -> None:
             "This process was not started by srun. Outside SLURM, give the address of a Dask "
             "scheduler with --scheduler."
         ) from None
+    # Dask logs tracebacks as the job's processes leave, which would look like failures.
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)
     restarts = os.environ.get("SLURM_RESTART_COUNT", 0)
     meeting = private_folder() / f"slurm-{job}-{step}-{restarts}.json"
     if int(rank) == 0:
@@ -110,7 +112,6 @@ async def _serve(meeting: Path) -> None:
             raise JaxotError(f"Process 0 has not written {meeting}. All must share that folder.")
         await asyncio.sleep(0.2)
     found = json.loads(meeting.read_text())
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)
     async with dask.Worker(
         found["address"],
         security=dask.Security(require_encryption=True, **found["keys"]),

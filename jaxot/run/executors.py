@@ -7,13 +7,15 @@ import functools
 import itertools
 import queue
 import signal
+import sys
 import threading
 from collections.abc import Callable, Generator, Iterable, Iterator
 from typing import Any, Generic, TypeVar
 
-from jaxot.base.errors import JaxotError, OverBudgetError
+from jaxot.base.errors import JaxotError, OverBudgetError, exhaustion_as_over_budget
 from jaxot.base.workspace import Workspace
-from jaxot.run.resources import Resources, exhaustion_as_over_budget
+from jaxot.run.memory import PROGRAM_BYTES
+from jaxot.run.resources import Resources
 
 Job = TypeVar("Job")
 Done = TypeVar("Done")
@@ -51,27 +53,29 @@ class Crew(Generic[Tools]):
         prefer_processes: bool = False,
         ahead: int = 8,
     ) -> None:
-        self.workers = workers
-        self._ahead = ahead * workers
+        helpers = min(workers, resources.helpers) if prefer_processes else 0
+        self.in_processes = helpers > 1
+        self.workers = helpers if self.in_processes else workers
+        self._ahead = ahead * self.workers
         self._stop = threading.Event()
-        self.in_processes = prefer_processes and workers > 1 and resources.allows_helpers
         self._is_ours = resources.executor is None
         if resources.executor:
             self._executor, self._ahead = resources.executor, _AHEAD_ELSEWHERE
-            self._do = functools.partial(_do_elsewhere, resources.here(), equip)
+            self._do = functools.partial(_do_elsewhere, resources.elsewhere(), equip)
         elif self.in_processes:
             # Unlike the standard library's, these processes do not run the user's script again.
             import loky
 
-            arguments = resources, equip, workers
+            # The system goes with the jobs. Given here, it would make helpers start one by one.
             self._executor = loky.ProcessPoolExecutor(
-                workers,
+                helpers,
                 timeout=20,
-                initializer=_start_helper,
-                initargs=arguments,
+                initializer=signal.signal,
+                initargs=(signal.SIGINT, signal.SIG_IGN),
                 env=_HELPER_ENVIRONMENT,
             )
-            self._do = _do_in_helper
+            left = resources.less(helpers * PROGRAM_BYTES)
+            self._do = functools.partial(_do_in_helper, left, equip, helpers)
         else:
             self._executor = futures.ThreadPoolExecutor(workers)
             self._do = _Benches(resources, equip, workers, self._stop).do
@@ -98,7 +102,8 @@ class Crew(Generic[Tools]):
         try:
             while True:
                 for job in itertools.islice(jobs, self._ahead - len(running)):
-                    running.append((job, self._executor.submit(self._do, work, job)))
+                    with _interrupts_deferred() if self.in_processes else contextlib.nullcontext():
+                        running.append((job, self._executor.submit(self._do, work, job)))
                 if not running:
                     return
                 _wait_for(running[0][1])
@@ -149,18 +154,29 @@ def _do_elsewhere(
     return _Benches(resources, equip, resources.workers).do(work, job)
 
 
-_helpers_benches: _Benches
+_helpers_benches: _Benches | None = None
 """Set only in a helper process, which serves one crew."""
 
 
-def _start_helper(resources: Resources, equip: Callable[[Workspace], Any], sharing: int) -> None:
+def _do_in_helper(
+    resources: Resources, equip: Callable[[Workspace], Any], sharing: int, work: Any, job: Any
+) -> Any:
     global _helpers_benches
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    _helpers_benches = _Benches(resources, equip, sharing)
-
-
-def _do_in_helper(work: Any, job: Any) -> Any:
+    _helpers_benches = _helpers_benches or _Benches(resources, equip, sharing)
     return _helpers_benches.do(work, job)
+
+
+@contextlib.contextmanager
+def _interrupts_deferred() -> Iterator[None]:
+    """A helper that starts meanwhile inherits this, so Ctrl-C cannot break into its start."""
+    if sys.platform == "win32":
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _wait_for(future: futures.Future) -> None:

@@ -6,8 +6,12 @@ from pathlib import Path
 
 import psutil
 
-from jaxot.base.errors import JaxotError
+from jaxot.base.errors import JaxotError, TooLargeError
 
+LEAST = 10**6
+PROGRAM_BYTES = 4 * 10**8
+"""What a process takes before any table: Python, JAX, and the compiler at work."""
+_COMPILER_BYTES = 25 * 10**7
 _UNITS = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9, "t": 10**12}
 
 
@@ -16,16 +20,32 @@ def checked_size(max_memory: str | float) -> int:
     size = re.fullmatch(
         r"(?i)\s*([0-9]+\.?[0-9]*(?:e\+?[0-9]{1,2})?)\s*(?:([kmgt])i?)?b?\s*", str(max_memory)
     )
-    if not size or (count := int(float(size[1]) * _UNITS[(size[2] or "").lower()])) < 10**6:
+    if not size or (count := int(float(size[1]) * _UNITS[(size[2] or "").lower()])) < LEAST:
         raise JaxotError(
             f"'{max_memory}' is no memory budget. Give at least 1MB, as in 500MB or 4GB."
         )
     return count
 
 
+def for_tables(max_memory: int) -> int:
+    """What the program leaves, less a fifth for freed memory that the allocator keeps.
+
+    A budget too small to hold the program is taken to mean half of it for tables.
+    """
+    return max(max_memory - PROGRAM_BYTES, max_memory // 2) * 4 // 5
+
+
 def default_budget() -> int:
     """Half of what the machine has, or of what this process may use."""
     return min(psutil.virtual_memory().total, *_group_limits(), *_address_space()) // 2
+
+
+def check_address_space() -> None:
+    """JAX's threads reserve much that they never use. Its compiler aborts if too little is left."""
+    if min(_address_space(), default=_COMPILER_BYTES) < _COMPILER_BYTES:
+        raise TooLargeError(
+            "This process may address too little memory for JAX to run. Raise `ulimit -v`."
+        )
 
 
 def _group_limits() -> list[int]:

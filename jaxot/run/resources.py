@@ -1,16 +1,15 @@
 """What a run may use, and sharing that among its jobs."""
 
-import contextlib
 import dataclasses
 import os
 import sys
 import threading
-from collections.abc import Iterator
 from concurrent.futures import Executor
 from dataclasses import dataclass
 
 from jaxot.base.device import Device
-from jaxot.base.errors import JaxotError, OverBudgetError
+from jaxot.base.errors import JaxotError, TooLargeError
+from jaxot.base.text import memory_size
 from jaxot.base.workspace import Memory, Workspace
 from jaxot.run import memory
 from jaxot.run.devices import DeviceChoice, DeviceLike, device_memory
@@ -27,6 +26,8 @@ class Resources:
     executor: Executor | None = None
     large: bool = False
     """Whether the job is worth starting a GPU for."""
+    held: int = 0
+    """The bytes of the budget that are already spoken for."""
 
     @classmethod
     def checked(
@@ -49,8 +50,19 @@ class Resources:
         )
 
     @property
-    def budget(self) -> int:
+    def stated(self) -> int:
+        """The budget of the whole run, as its user knows it."""
         return self.max_memory or memory.default_budget()
+
+    @property
+    def budget(self) -> int:
+        """What is left for tables."""
+        return max(1, memory.for_tables(self.stated) - self.held)
+
+    @property
+    def unspent(self) -> int:
+        """The `max_memory` for a further question, asked while all this is still held."""
+        return max(memory.LEAST, self.stated - self.held)
 
     @property
     def workers(self) -> int:
@@ -58,35 +70,52 @@ class Resources:
         return max(1, min(cores(), self.budget // _LEAST_PER_WORKER))
 
     @property
-    def allows_helpers(self) -> bool:
-        """A GPU is shared among threads. So is a device that was given as such."""
+    def helpers(self) -> int:
+        """How many processes it may start. A GPU, or a device given as such, is for threads."""
         if self.executor or isinstance(self.device, Device) or not self.device.helpers:
-            return False
-        return self.devices()[0].shares_host_memory
+            return 0
+        if not self.devices()[0].shares_host_memory:
+            return 0
+        return min(cores(), self.budget // (memory.PROGRAM_BYTES + _LEAST_PER_WORKER))
 
     def sized(self, *, large: bool) -> "Resources":
         return dataclasses.replace(self, large=large)
 
     def less(self, held: int) -> "Resources":
-        """What is left while the caller holds so many bytes."""
-        return (
-            self
-            if self.executor
-            else dataclasses.replace(self, max_memory=max(1, self.budget - held))
-        )
+        """What is left while the caller holds so many more bytes."""
+        return dataclasses.replace(self, held=self.held + held)
+
+    def only(self, budget: int) -> "Resources":
+        """With just so much left for tables."""
+        return self.less(self.budget - budget)
+
+    def require(self, needed: int, what: str, advice: str) -> None:
+        """Refuse before any work, unless so many bytes are left."""
+        if needed > self.budget:
+            raise TooLargeError(
+                f"{what} would take {memory_size(needed)}, and the memory budget of "
+                f"{memory_size(self.stated)} leaves {memory_size(self.budget)}. {advice}, or "
+                "raise --max-memory."
+            )
+
+    def elsewhere(self) -> "Resources":
+        """For a job that the executor runs. What is held here takes none of its memory."""
+        return dataclasses.replace(self, executor=None, held=0)
 
     def here(self) -> "Resources":
-        """The same without the executor: for a job that it runs, or one that stays here."""
+        """For a job that stays on this machine."""
         return dataclasses.replace(self, executor=None)
 
     def devices(self) -> list[Device]:
         if isinstance(self.device, Device):
             return [self.device]
-        return self.device.devices(large=self.large)
+        devices = self.device.devices(large=self.large)
+        memory.check_address_space()
+        return devices
 
     def on_host(self) -> Workspace:
         """A workspace for tables alone. JAX need not even be imported."""
-        return Workspace(Memory(self.budget, 0))
+        return Workspace(Memory(self.budget, 0), stated=self.stated)
 
     def workspace(
         self, sharing: int = 1, position: int = 0, stop: threading.Event | None = None
@@ -96,26 +125,9 @@ class Resources:
         device = devices[position % len(devices)]
         on_device = min(device_memory(device), self.max_memory or sys.maxsize)
         per_device = -(-sharing // len(devices))
-        return Workspace(Memory(self.budget // sharing, on_device // per_device), device, stop)
+        share = Memory(self.budget // sharing, on_device // per_device)
+        return Workspace(share, device, stop, self.stated)
 
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-@contextlib.contextmanager
-def exhaustion_as_over_budget() -> Iterator[None]:
-    """Memory can run out within the budget, if others use it too. The same should follow."""
-    try:
-        yield
-    except (MemoryError, RuntimeError) as error:
-        # XLA's errors are RuntimeErrors, told apart by their text alone.
-        if isinstance(error, RuntimeError) and not _says_out_of_memory(str(error)):
-            raise
-        raise OverBudgetError(
-            "The memory has run out. Close other programs, or give a lower --max-memory."
-        ) from None
-
-
-def _says_out_of_memory(message: str) -> bool:
-    return "RESOURCE_EXHAUSTED" in message or "out of memory" in message.lower()

@@ -1,49 +1,96 @@
 """The languages of rankings: of some, or of all."""
 
 import dataclasses
-import itertools
+import re
+import weakref
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
-from jaxot.base.errors import OverBudgetError, TooLargeError
+from jaxot.base.arrays import blocks
+from jaxot.base.errors import OverBudgetError, TooLargeError, unknown
 from jaxot.model.hierarchy import Hierarchy
 from jaxot.model.target import Language, Target
-from jaxot.tables.census import census
+from jaxot.tables.census import Census, census
 from jaxot.tables.contests import Contests
 from jaxot.tables.survivors import SurvivorGraph
 
 MAX_PARTIAL_RANKINGS = 500_000
+_BLOCK_LANGUAGES = 1 << 12
 
 
-def all_languages(contests: Contests) -> list[Language]:
-    """The factorial typology, in the order of the winners' rows."""
-    system, graph = contests.system, _lexicon_graph(contests)
-    graph.max_nodes = MAX_PARTIAL_RANKINGS
-    try:
-        nodes, counts, examples = census(graph)
-    except OverBudgetError:
-        raise TooLargeError(
-            f"The typology of {system.name} is too large to list: it passes through over "
-            f"{len(graph):,} partial rankings. Give targets with --target (a ranking, or `data`) "
-            "or --targets, or narrow it with --fixed."
-        ) from None
-    named = _winners(graph, _leaves(graph, list(system.languages.values())))
-    names = dict(zip(named[::-1], list(system.languages)[::-1], strict=True))
-    winners, languages = _winners(graph, nodes), []
-    for number, leaf in enumerate(sorted(range(len(nodes)), key=winners.__getitem__), 1):
-        rows, name = winners[leaf], names.get(winners[leaf])
-        example = (
-            system.languages[name] if name else Hierarchy.of(system.constraints, examples[leaf])
+class Languages(Sequence[Language]):
+    """The factorial typology, in the order of the winners' rows.
+
+    There can be hundreds of thousands, so they are kept as arrays, and made as they are asked for.
+    """
+
+    def __init__(self, contests: Contests) -> None:
+        self.system, graph = contests.system, _lexicon_graph(contests)
+        nodes, counts, examples = _census(graph)
+        contests.workspace.require(4 * len(nodes) * len(self.system.lexicon))
+        winners = _padded_winners(graph, nodes)
+        order = np.argsort(as_strings(winners))
+        self.winners = winners[order]
+        """[language, slot]: the winners' rows plus 1, followed by zeros."""
+        self._counts, self._examples = counts[order], examples[order]
+        self.varies = _varying(graph, nodes)
+        """For each input of the lexicon, whether languages differ on it."""
+        leaves = _leaves(graph, list(self.system.languages.values()))
+        self._positions = {
+            name: int(np.argmax(nodes[order] == leaf))
+            for name, leaf in zip(self.system.languages, leaves, strict=True)
+        }
+        self._names = {position: name for name, position in reversed(self._positions.items())}
+        self._in_use = weakref.WeakValueDictionary[int, Language]()
+
+    def __len__(self) -> int:
+        return len(self.winners)
+
+    def __getitem__(self, position: Any) -> Any:
+        position = range(len(self))[position]
+        if isinstance(position, range):
+            return tuple(self[each] for each in position)
+        return self._in_use.get(position) or self._in_use.setdefault(position, self._made(position))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_in_use"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _in_use=weakref.WeakValueDictionary())
+
+    def name(self, position: int) -> str:
+        return self._names.get(position, f"L{position + 1}")
+
+    def named(self, name: str) -> Language:
+        number = re.fullmatch(r"L([0-9]{1,9})", name)
+        position = int(number[1]) - 1 if number else self._positions.get(name, -1)
+        if not 0 <= position < len(self) or self.name(position) != name:
+            raise unknown(
+                "language", name, [*self._names.values(), *map(self.name, range(len(self)))]
+            )
+        return self[position]
+
+    def _made(self, position: int) -> Language:
+        system, name, own = self.system, self.name(position), self.winners[position]
+        example = system.languages.get(name) or Hierarchy.of(
+            system.constraints, self._examples[position]
         )
-        languages.append(Language.of(name or f"L{number}", system, rows, example, counts[leaf]))
-    return languages
+        return Language.of(
+            name, system, (own[own > 0] - 1).tolist(), example, self._counts[position]
+        )
+
+
+def as_strings(rows: np.ndarray) -> np.ndarray:
+    """Rows of big-endian numbers as strings of bytes, which sort as the rows do."""
+    return rows.view(f"S{rows.shape[1] * rows.itemsize}")[:, 0]
 
 
 def language_of(contests: Contests, ranking: Hierarchy, name: str | None = None) -> Language:
     """The language of a ranking. Without a name, the ranking itself is the target."""
     graph = _lexicon_graph(contests)
-    (rows,) = _winners(graph, _leaves(graph, [ranking]))
+    rows = graph.survivors(_leaves(graph, [ranking])).indices.tolist()
     language = Language.of(name or str(ranking), contests.system, rows, ranking)
     return language if name else dataclasses.replace(language, ranking=ranking)
 
@@ -80,7 +127,34 @@ def _leaves(graph: SurvivorGraph, rankings: list[Hierarchy]) -> np.ndarray:
     return graph.outcomes(np.array([each.ranks for each in rankings]), refined=False).indices
 
 
-def _winners(graph: SurvivorGraph, nodes: np.ndarray) -> list[tuple[int, ...]]:
-    survivors = graph.survivors(nodes)
-    rows, bounds = np.asarray(survivors.indices), np.asarray(survivors.indptr)
-    return [tuple(rows[a:b].tolist()) for a, b in itertools.pairwise(bounds.tolist())]
+def _census(graph: SurvivorGraph) -> Census:
+    graph.max_nodes = MAX_PARTIAL_RANKINGS
+    try:
+        return census(graph)
+    except OverBudgetError:
+        reason = f"it passes through over {MAX_PARTIAL_RANKINGS:,} partial rankings"
+        if len(graph) <= MAX_PARTIAL_RANKINGS:
+            reason = f"it does not fit the memory budget of {graph.contests.workspace.stated}"
+        raise TooLargeError(
+            f"The typology of {graph.contests.system.name} is too large to list: {reason}. Give "
+            "targets with --target (a ranking, or `data`) or --targets, or narrow it with --fixed."
+        ) from None
+
+
+def _varying(graph: SurvivorGraph, nodes: np.ndarray) -> np.ndarray:
+    first = graph.contests_at(nodes[:1])
+    parts = (graph.contests_at(nodes[block]) for block in blocks(len(nodes), _BLOCK_LANGUAGES))
+    return np.any([(part != first).any(axis=0) for part in parts], axis=0)
+
+
+def _padded_winners(graph: SurvivorGraph, nodes: np.ndarray) -> np.ndarray:
+    kind = np.min_scalar_type(len(graph.contests.system.labels))
+    rows, counts = [], []
+    for block in blocks(len(nodes), _BLOCK_LANGUAGES):
+        survivors = graph.survivors(nodes[block])
+        rows.append(survivors.indices.astype(kind) + 1)
+        counts.append(np.diff(survivors.indptr))
+    counts = np.concatenate(counts)
+    winners = np.zeros((len(nodes), counts.max()), kind.newbyteorder(">"))
+    winners[np.arange(counts.max()) < counts[:, None]] = np.concatenate(rows)
+    return winners

@@ -13,7 +13,6 @@ from scipy import sparse
 from jaxot.base.arrays import Growing, blocks, bounds_of, csr
 from jaxot.base.errors import OverBudgetError
 from jaxot.base.index import KeyIndex
-from jaxot.base.text import memory_size
 from jaxot.model.ranks import pack, unpack
 from jaxot.tables.contests import Contests
 from jaxot.tables.narrowing import Narrowing
@@ -81,7 +80,7 @@ class SurvivorGraph(Narrowing):
         if not fits:
             raise GraphTooLargeError(
                 "The orders of these constraints have too many different outcomes to sum within "
-                f"{memory_size(workspace.budget.host)}. Raise --max-memory, start from a hierarchy "
+                f"{workspace.stated}. Raise --max-memory, start from a hierarchy "
                 "with smaller strata, judge with `pooled`, or fix some rankings."
             )
 

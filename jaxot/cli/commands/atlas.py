@@ -78,8 +78,8 @@ def atlas(
         else {"dominations": dominations}
     )
     return Output(
-        lambda: "\n\n".join(part.text() for part in [*found.blocks(best), *searches.values()]),
-        lambda: found.to_dict(best) | {name: each.to_dict() for name, each in searches.items()},
+        lambda: (part.text() for part in [*found.blocks(best), *searches.values()]),
+        lambda: found.content(best) | {name: each.to_dict() for name, each in searches.items()},
         {
             save: lambda path: jaxot.save_atlas(found, path),
             **exports(found, csv, plot),

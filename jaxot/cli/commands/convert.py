@@ -20,5 +20,5 @@ def convert(
     """Write a system for OTSoft or for Praat."""
     written = list(map(str, jaxot.save(source.loaded, output, hierarchy)))
     return Output(
-        lambda: "\n".join(f"Wrote {path}" for path in written), lambda: {"written": written}
+        lambda: ["\n".join(f"Wrote {path}" for path in written)], lambda: {"written": written}
     )

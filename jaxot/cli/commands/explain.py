@@ -4,7 +4,7 @@ from typer import Option
 
 import jaxot
 from jaxot.cli import options as opt
-from jaxot.cli.running import Output
+from jaxot.cli.running import Output, exports
 
 
 def explain(
@@ -14,10 +14,14 @@ def explain(
     targets: opt.Targets,
     machine: opt.Machine,
     criterion: Annotated[
-        str | None, Option(metavar="NAME", help="The success criterion. Default: extensional.")
+        str | None,
+        Option(
+            metavar="NAME", help="The success criterion. Default: extensional, where it applies."
+        ),
     ] = None,
     judge: opt.Judge = "refined",
     top: Annotated[int, Option(metavar="N", help="How many kinds of failure to trace.")] = 3,
+    csv: opt.Csv = None,
     diagram: opt.Diagram = None,
     report: opt.Report = None,
 ) -> Output:
@@ -36,4 +40,4 @@ def explain(
         diagram: lambda path: explanation.chain.diagram().save(path),
         report: lambda path: jaxot.write_report(explanation, path),
     }
-    return Output.of(explanation, files)
+    return Output.of(explanation, exports(explanation, csv) | files)

@@ -4,7 +4,7 @@ from typer import Option
 
 import jaxot
 from jaxot.cli import options as opt
-from jaxot.cli.running import Output
+from jaxot.cli.running import Output, exports
 
 
 def rank(
@@ -15,11 +15,11 @@ def rank(
         str, Option(metavar="NAME", help="rcd, bcd, lfcd, mrcd or biased-mrcd.")
     ] = "rcd",
     max_hypotheses: Annotated[int, Option(metavar="N", help="MRCD stops beyond so many.")] = 10_000,
+    csv: opt.Csv = None,
 ) -> Output:
     """Rank the constraints from all the data at once."""
     target = targets.only(source, "rank") if targets.target or targets.targets else "data"
-    return Output.of(
-        jaxot.rank(
-            source.loaded, method, target, max_hypotheses=max_hypotheses, **machine.settings()
-        )
+    ranking = jaxot.rank(
+        source.loaded, method, target, max_hypotheses=max_hypotheses, **machine.settings()
     )
+    return Output.of(ranking, exports(ranking, csv))

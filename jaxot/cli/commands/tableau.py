@@ -5,7 +5,7 @@ from typer import Option
 import jaxot
 from jaxot.base.errors import unknown
 from jaxot.cli import options as opt
-from jaxot.cli.running import Output
+from jaxot.cli.running import Output, exports
 
 FORMATS = ("text", "latex", "html")
 
@@ -18,9 +18,10 @@ def tableau(
     ] = None,
     hierarchy: opt.Hierarchy = "monostratal",
     form: Annotated[str, Option("--format", metavar="text|latex|html")] = "text",
+    csv: opt.Csv = None,
 ) -> Output:
     """Draw tableaux under a hierarchy."""
     if form not in FORMATS:
         raise unknown("format", form, FORMATS)
     drawn = jaxot.tableaux(source.loaded, hierarchy, inputs or None, device=machine.choice)
-    return Output(getattr(drawn, form), drawn.to_dict)
+    return Output(lambda: [getattr(drawn, form)()], drawn.content, exports(drawn, csv))

@@ -2,7 +2,7 @@
 
 import html
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from jaxot.base.text import notebook_html, printable
@@ -11,7 +11,7 @@ from jaxot.base.text import notebook_html, printable
 class Displayed:
     """A result that shows as its blocks, when printed and in a notebook."""
 
-    def blocks(self) -> "Sequence[Block]":
+    def blocks(self) -> "Iterable[Block]":
         raise NotImplementedError
 
     def text(self) -> str:

@@ -2,7 +2,7 @@
 
 import itertools
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from jaxot.base.files import PathLike, replacing
@@ -27,6 +27,14 @@ class Exported(Displayed):
 
     def tidy(self) -> Tidy:
         raise NotImplementedError
+
+    def content(self) -> dict[str, Any]:
+        """As `to_dict`, but a long list may be an iterator, which is never in memory whole."""
+        raise NotImplementedError
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain values, as `--json` prints them."""
+        return {k: list(v) if isinstance(v, Iterator) else v for k, v in self.content().items()}
 
     def to_csv(self, path: PathLike | None = None) -> str | None:
         """Write the rows, or without a path return them.

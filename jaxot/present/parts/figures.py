@@ -19,6 +19,7 @@ from jaxot.base.text import shortened
 FORMATS = ("png", "svg", "pdf")
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#882255")
 """Told apart by colour-blind readers; the line styles do the same in grey."""
+_STRETCHES = 1000
 _LINES = ("-", "--", "-.", ":")
 _STYLE = {
     "font.family": "DejaVu Sans",  # Comes with Matplotlib, and has the IPA.
@@ -89,9 +90,11 @@ def plot_curves(
                     colour, dashes = COLOURS[key % len(COLOURS)], _LINES[key % len(_LINES)]
                     look = {"color": colour, "linestyle": dashes, "linewidth": 1.8, "zorder": 3}
                 tokens = np.arange(len(values)) if steps is None else steps
-                (handles[key],) = panel.plot(tokens, values, clip_on=False, **look)
+                shown = _visible(np.asarray(values))
+                tokens = np.take(tokens, shown)
+                (handles[key],) = panel.plot(tokens, np.take(values, shown), clip_on=False, **look)
                 if bands and name in bands[heading]:
-                    low, high = bands[heading][name]
+                    low, high = (np.take(edge, shown) for edge in bands[heading][name])
                     panel.fill_between(tokens, low, high, color=look["color"], alpha=0.25, lw=0)
             panel.set(title=heading, xlabel="Tokens heard", ylim=(-0.02, 1.02))
             panel.margins(x=0)
@@ -104,3 +107,12 @@ def plot_curves(
             lines = [handles[key] for key in keys]
             figure.legend(lines, names, loc="outside lower center", ncols=columns, frameon=False)
     return figure
+
+
+def _visible(values: np.ndarray) -> np.ndarray:
+    """Of a long curve, the ends and the extremes of each stretch narrower than a pixel."""
+    width = max(1, len(values) // _STRETCHES)
+    starts = np.arange(0, len(values) - width + 1, width)
+    stretches = values[: len(starts) * width].reshape(-1, width)
+    extremes = starts + stretches.argmin(axis=1), starts + stretches.argmax(axis=1)
+    return np.unique(np.concatenate([[0], *extremes, np.arange(starts[-1], len(values))]))

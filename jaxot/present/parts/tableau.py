@@ -22,6 +22,9 @@ class Contender(NamedTuple):
     fatal: tuple[int, int] | None
     role: str = ""
 
+    def falls_at(self, column: int) -> bool:
+        return self.fatal is not None and self.fatal[0] == column
+
     def cells(self) -> list[str]:
         cells = ["*" * count if count <= _MAX_STARS else str(count) for count in self.marks]
         if self.fatal:

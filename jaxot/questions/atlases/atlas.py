@@ -54,6 +54,8 @@ class Atlas(Exported):
     """The scores of the sets that were asked for when the atlas was made."""
     setting: tuple[str, ...] = ()
     """What the learner is told, and which tokens it hears."""
+    withheld: str = ""
+    """Which targets of a saved atlas are left out, and why."""
 
     def __getitem__(self, hierarchy: str | Hierarchy) -> dict[str, float]:
         """One hierarchy's row."""
@@ -129,8 +131,8 @@ class Atlas(Exported):
     def blocks(self, best: Best | None = None) -> list[Block]:
         return present.overview(self, best or self.best())
 
-    def to_dict(self, best: Best | None = None) -> dict[str, Any]:
-        """The summaries and their provenance, as `--json` prints them."""
+    def content(self, best: Best | None = None) -> dict[str, Any]:
+        """The summaries and their provenance."""
         return present.as_dict(self, best or self.best())
 
     def tidy(self) -> Tidy:

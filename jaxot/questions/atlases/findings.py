@@ -7,7 +7,8 @@ import numpy as np
 
 from jaxot.model.hierarchy import Hierarchy, format_strata
 from jaxot.present import atlas as present
-from jaxot.present.parts.blocks import Displayed
+from jaxot.present.parts.blocks import Block
+from jaxot.present.parts.export import Exported, Tidy
 from jaxot.present.parts.table import Table
 
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ class Start(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False)
-class Best(Displayed):
+class Best(Exported):
     """The best initial states. With `attested` targets, each of these learns `learned` of them."""
 
     starts: list[Start]
@@ -37,7 +38,11 @@ class Best(Displayed):
     def blocks(self) -> list[Table]:
         return [present.best(self)]
 
-    def to_dict(self) -> dict[str, Any]:
+    def tidy(self) -> Tidy:
+        table = present.best(self)
+        return Tidy([name.replace(" ", "_") for name in table.header], table.rows, {})
+
+    def content(self) -> dict[str, Any]:
         best = [start._asdict() | {"hierarchy": str(start.hierarchy)} for start in self.starts]
         for entry, count in zip(best, self.learned, strict=False):
             entry["attested"] = count
@@ -45,7 +50,7 @@ class Best(Displayed):
 
 
 @dataclass(frozen=True, repr=False)
-class Cover(Displayed):
+class Cover(Exported):
     """Initial states from one of which each target, but for the `uncovered`, is learnable."""
 
     starts: dict[Hierarchy, tuple[str, ...]]
@@ -57,7 +62,11 @@ class Cover(Displayed):
     def blocks(self) -> list[Table]:
         return [present.cover(self)]
 
-    def to_dict(self) -> dict[str, Any]:
+    def tidy(self) -> Tidy:
+        rows = ([str(start), name] for start, names in self.starts.items() for name in names)
+        return Tidy(["initial_state", "target"], rows, {})
+
+    def content(self) -> dict[str, Any]:
         starts = [{"hierarchy": str(h), "targets": names} for h, names in self.starts.items()]
         return {
             "starts": starts,
@@ -67,7 +76,7 @@ class Cover(Displayed):
 
 
 @dataclass(frozen=True, repr=False)
-class Dominations(Displayed):
+class Dominations(Exported):
     """The dominations that matter."""
 
     constraints: tuple[str, ...]
@@ -87,10 +96,13 @@ class Dominations(Displayed):
             for text, pair in zip(written, pairs, strict=True)
         ]
 
-    def blocks(self) -> list[Table]:
+    def blocks(self) -> list[Block]:
         return [present.dominations(self)]
 
-    def to_dict(self) -> dict[str, Any]:
+    def tidy(self) -> Tidy:
+        return Tidy(["domination", "effect", "in_all_best"], self.strongest(), {})
+
+    def content(self) -> dict[str, Any]:
         return {
             "shared": self.shared,
             "effects": {text: gain for text, gain, _ in self.strongest()},
@@ -101,7 +113,7 @@ class Dominations(Displayed):
 
 
 @dataclass(frozen=True, repr=False)
-class SetScores(Displayed):
+class SetScores(Exported):
     """[set, target]: the probability of success from each initial set."""
 
     sets: tuple[str, ...]
@@ -120,10 +132,14 @@ class SetScores(Displayed):
     def blocks(self) -> list[Table]:
         return [self.table()]
 
+    def tidy(self) -> Tidy:
+        rows = ([name, *pair] for name in self.sets for pair in self[name].items())
+        return Tidy(["set", "target", "success"], rows, {})
+
     def table(self, title: str = "Initial sets") -> Table:
         return present.sets(self, title)
 
-    def to_dict(self) -> dict[str, Any]:
+    def content(self) -> dict[str, Any]:
         counts = zip(self.sets, self.learnable.tolist(), strict=True)
         return {name: {"learnable": count, "success": self[name]} for name, count in counts}
 

@@ -84,7 +84,7 @@ def atlas(
     members = _members_to_search(request, initial)
     budget = request.resources.budget
     count = completions(len(system.constraints)) if members is None else len(members)
-    working = check_fits(system, budget) if members is None else budget // 4
+    working = check_fits(system, request.resources) if members is None else budget // 4
     check_attested(attested := named(attested), [target.name for target in request.targets])
     kept = _what_to_keep(
         keep or ("verdicts" if attested else keep),

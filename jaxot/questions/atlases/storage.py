@@ -1,8 +1,10 @@
 """An atlas on disk: NumPy's `.npz`, with a JSON header and no pickles."""
 
 import json
+import logging
 import zipfile
-from typing import Any
+from pathlib import Path
+from typing import Any, BinaryIO, cast
 
 import numpy as np
 
@@ -14,66 +16,82 @@ from jaxot.model.parts import Candidate, Evidence, Tableau
 from jaxot.model.system import System
 from jaxot.questions.atlases.atlas import Atlas, least_success
 from jaxot.questions.atlases.findings import SetScores
+from jaxot.questions.atlases.upgrading import without_outdated
 
-FORMAT, VERSION = "jaxot atlas", 1
+FORMAT, VERSION = "jaxot atlas", 2
+_PLAIN = ("options", "complete", "targets", "error", "setting", "withheld")
 _ALWAYS, _IF_KEPT = ("learnable", "mean", "by_target"), ("success", "tokens_to_halt", "learns")
 
 
 def save_atlas(atlas: Atlas, path: PathLike) -> None:
     """Write the atlas with its system, so that the file needs nothing else."""
+    arrays: dict[str, Any] = {name: getattr(atlas, name) for name in _ALWAYS + _IF_KEPT}
+    arrays |= {"ranks": atlas.hierarchies.ranks, "sets": atlas.sets and atlas.sets.success}
+    arrays = {name: array for name, array in arrays.items() if array is not None}
     header = {
         "format": FORMAT,
         "version": VERSION,
         "jaxot": __version__,
         "system": _system_to_json(atlas.system),
-        **{
-            name: getattr(atlas, name)
-            for name in ("options", "complete", "targets", "error", "setting")
-        },
+        **{name: getattr(atlas, name) for name in _PLAIN},
         "sets": atlas.sets.sets if atlas.sets else None,
+        "arrays": list(arrays),
     }
-    arrays: dict[str, Any] = {name: getattr(atlas, name) for name in _ALWAYS + _IF_KEPT}
-    arrays |= {"ranks": atlas.hierarchies.ranks, "sets": atlas.sets and atlas.sets.success}
-    arrays["header"] = np.frombuffer(json.dumps(header).encode(), np.uint8)
     with replacing(path) as file:
-        np.savez(file, **{name: array for name, array in arrays.items() if array is not None})
+        np.savez(file, **arrays, header=np.frombuffer(json.dumps(header).encode(), np.uint8))
 
 
 def open_atlas(path: PathLike) -> Atlas:
     """Read what `save_atlas` wrote."""
     try:
-        with open(path, "rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as arrays:  # noqa: PTH123
-            header = json.loads(arrays["header"].tobytes())
-            if header["format"] != FORMAT:
-                raise KeyError("format")
-            if header["version"] > VERSION:
-                raise JaxotError(
-                    f"{path} has format version {header['version']}, and this jaxot reads up to "
-                    f"{VERSION}. Upgrade jaxot."
-                )
-            system = _system_from_json(header["system"])
-            targets = tuple(header["targets"])
-            least = least_success(header["options"], header["error"])
-            sets = header["sets"]
-            values: dict[str, Any] = {name: arrays[name] for name in _ALWAYS}
-            values |= {name: arrays.get(name) for name in _IF_KEPT}
-            return Atlas(
-                system,
-                header["options"],
-                Hierarchies(system.constraints, arrays["ranks"]),
-                header["complete"],
-                targets,
-                header["error"],
-                sets=SetScores(tuple(sets), targets, arrays["sets"], least) if sets else None,
-                setting=tuple(header.get("setting", ())),
-                **values,
-            )
+        file = Path(path).open("rb")  # noqa: SIM115
     except OSError as error:
         raise JaxotError(f"Cannot read {path}: {error.strerror}.") from None
-    except JaxotError:
+    with file:
+        header, arrays = _read(file, path)
+    system, targets = _system_from_json(header["system"]), tuple(header["targets"])
+    sets, least = header["sets"], least_success(header["options"], header["error"])
+    values: dict[str, Any] = {name: arrays.get(name) for name in _ALWAYS + _IF_KEPT}
+    atlas = Atlas(
+        system,
+        header["options"],
+        Hierarchies(system.constraints, arrays["ranks"]),
+        header["complete"],
+        targets,
+        header["error"],
+        sets=SetScores(tuple(sets), targets, arrays["sets"], least) if sets else None,
+        setting=tuple(header.get("setting", ())),
+        withheld=header.get("withheld", ""),
+        **values,
+    )
+    if header["version"] == 1 and (atlas := without_outdated(atlas, path)).withheld:
+        logging.getLogger("jaxot").warning(atlas.withheld)
+    return atlas
+
+
+def _read(file: BinaryIO, path: PathLike) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+    damaged = JaxotError(f"{path} is not an atlas saved by jaxot, or it is damaged.")
+    try:
+        with np.lib.npyio.NpzFile(file, allow_pickle=False) as stored:
+            # NumPy may stop before the end of an array, where its checksum would be compared.
+            if cast(zipfile.ZipFile, stored.zip).testzip():
+                raise damaged
+            arrays = dict(stored)
+        header = json.loads(arrays.pop("header").tobytes())
+        kind, version = header["format"], int(header["version"])
+    except MemoryError:
         raise
-    except (KeyError, TypeError, ValueError, EOFError, zipfile.BadZipFile):
-        raise JaxotError(f"{path} is not an atlas saved by jaxot, or it is damaged.") from None
+    # A damaged archive can make its reader raise almost anything.
+    except Exception:
+        raise damaged from None
+    if kind == FORMAT and version > VERSION:
+        raise JaxotError(
+            f"{path} has format version {version}, and this jaxot reads up to {VERSION}. "
+            "Upgrade jaxot."
+        )
+    if kind != FORMAT or not arrays.keys() >= {*header.get("arrays", _ALWAYS), "ranks"}:
+        raise damaged
+    return header, arrays
 
 
 def _system_to_json(system: System) -> dict[str, Any]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from jaxot.base import progress
 from jaxot.base.arrays import blocks
-from jaxot.base.errors import OverBudgetError, TooLargeError
+from jaxot.base.errors import OverBudgetError, TooLargeError, exhaustion_as_over_budget
 from jaxot.base.text import memory_size
 from jaxot.base.workspace import Workspace
 from jaxot.kernels.numbering import MAX_NUMBERED, completions
@@ -17,7 +17,7 @@ from jaxot.model.system import System
 from jaxot.model.target import Target
 from jaxot.questions.atlases.columns import Column, Job, Sweeper
 from jaxot.run.executors import Crew
-from jaxot.run.resources import Resources, exhaustion_as_over_budget
+from jaxot.run.resources import Resources
 from jaxot.tables.contests import Contests
 from jaxot.tables.states import MAX_TARGETS
 
@@ -32,9 +32,9 @@ def all_hierarchies(constraints: int) -> np.ndarray:
     return hierarchies(Order(np.zeros((constraints,) * 2, bool)), most=completions(constraints))
 
 
-def check_fits(system: System, budget: int) -> int:
+def check_fits(system: System, resources: Resources) -> int:
     """The least memory of a sweep over all hierarchies."""
-    size = len(system.constraints)
+    size, budget = len(system.constraints), resources.budget
     per_state = SHARED_BYTES + BYTES_PER_WORKER + _TABLES_BYTES
     if (needed := completions(size) * per_state) <= budget and size <= MAX_NUMBERED:
         return needed
@@ -44,8 +44,8 @@ def check_fits(system: System, budget: int) -> int:
         advice += ", or raise --max-memory"
     raise TooLargeError(
         f"The {size} constraints of {system.name} have {completions(size):,} hierarchies, which "
-        f"would take {memory_size(needed)}. The budget of {memory_size(budget)} holds all those of "
-        f"{fitting} constraints. {advice}."
+        f"would take {memory_size(needed)}. The budget of {memory_size(resources.stated)} holds "
+        f"all those of {fitting} constraints. {advice}."
     )
 
 
@@ -63,7 +63,7 @@ def sweep_all(
         return
     size = min(8, _BYTES_PER_PORTION // (16 * len(ranks)))
     portions = [targets[block] for block in blocks(len(targets), size)]
-    work = functools.partial(_sweep_portion, resources.here(), job)
+    work = functools.partial(_sweep_portion, resources.elsewhere(), job)
     with Crew(resources, _itself, 1).run(work, portions) as finished:
         for done, (portion, future) in enumerate(finished, 1):
             for target, column in zip(portion, future.result(), strict=True):
@@ -78,7 +78,7 @@ def _sweep_portion(
 ) -> list[Column]:
     ranks, columns = all_hierarchies(len(targets[0].system.constraints)), []
     # The machine may be running a portion on each core.
-    resources = dataclasses.replace(resources, max_memory=resources.budget // resources.workers)
+    resources = resources.only(resources.budget // resources.workers)
     _sweep_here(
         resources, job, targets, ranks, lambda _, column: columns.append(column), 0, most_workers=1
     )
@@ -105,8 +105,7 @@ def _sweep_here(
         spare, each = workspace.spare.host, BYTES_PER_WORKER * len(ranks)
         workers = max(1, min(resources.workers, most_workers, len(batch), spare // (2 * each)))
         while done < block.start + len(batch):
-            left = dataclasses.replace(resources, max_memory=max(1, spare - workers * each))
-            crew = Crew(left, _itself, workers, ahead=2)
+            crew = Crew(resources.only(spare - workers * each), _itself, workers, ahead=2)
             waiting = range(done - block.start, len(batch))
             try:
                 with crew.run(sweeper.column, waiting) as finished:

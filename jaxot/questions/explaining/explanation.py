@@ -6,7 +6,8 @@ from typing import Any
 
 from jaxot.model.hierarchy import Hierarchy
 from jaxot.present import explanation as present
-from jaxot.present.parts.blocks import Block, Displayed
+from jaxot.present.parts.blocks import Block
+from jaxot.present.parts.export import Exported, Tidy
 from jaxot.present.parts.tableau import DrawnTableau
 from jaxot.questions.chain import Chain
 from jaxot.questions.explaining.hazards import Hazard
@@ -57,7 +58,7 @@ class Failure:
 
 
 @dataclass(frozen=True, repr=False)
-class Explanation(Displayed):
+class Explanation(Exported):
     """Why learners of one target fail. `failures` and `other_failures` sum to 1 - `success`."""
 
     chain: Chain
@@ -74,7 +75,11 @@ class Explanation(Displayed):
     def blocks(self) -> list[Block]:
         return present.blocks(self)
 
-    def to_dict(self) -> dict[str, Any]:
+    def tidy(self) -> Tidy:
+        """One row for success, one for each failure, and one for the other failures."""
+        return present.tidy(self)
+
+    def content(self) -> dict[str, Any]:
         plain = ("success", "halting", "error", "other_failures")
         return {
             **self.chain.system.provenance(self.options),

@@ -13,18 +13,24 @@ from jaxot.questions.chain import Chain
 from jaxot.questions.learning.likeliest import FINEST_TOLERANCE, likeliest
 from jaxot.questions.request import Request
 from jaxot.questions.state_diagram import state_diagram
+from jaxot.run.resources import Resources
 from jaxot.tables.contests import Contests
 from jaxot.tables.standards import Standards
 
 
 def diagram_of(
-    request: Request, learner: Learner, target: Target, error: float | None, max_states: int
+    request: Request,
+    resources: Resources,
+    learner: Learner,
+    target: Target,
+    error: float | None,
+    max_states: int,
 ) -> Diagram:
     """`error` is that of the target's result, or None if that is exact."""
-    system, resources = request.system, request.search_resources
+    system = request.system
     if error is None:
         with contextlib.suppress(OverBudgetError):
-            limits = {"max_memory": resources.max_memory, "device": resources.device}
+            limits = {"max_memory": resources.unspent, "device": resources.device}
             return Chain(
                 system, target, learner, request.initial, judge=request.judge, **limits
             ).diagram(max_states)

@@ -19,6 +19,10 @@ from jaxot.questions.request import Request, Targets, check_steps, check_thresho
 from jaxot.questions.setting import Setting
 from jaxot.run.batches import Batches
 from jaxot.run.devices import DeviceLike
+from jaxot.run.resources import Resources
+
+_PRINTING = 12
+"""Results are printed and saved one at a time. As text, one takes so many times its memory."""
 
 
 def learn(
@@ -52,9 +56,10 @@ def learn(
         threshold: the limit from which a target counts as learnable.
         per_initial: also keep the results from each initial state.
         tolerance: follow only enough of the likeliest states to be this close to the truth.
-        max_memory: bytes, or a size such as `"4GB"`. A chain that does not fit gets bounds.
+        max_memory: for the whole run: bytes, or a size such as `"4GB"`. A chain that does not
+            fit gets bounds.
         checkpoint: a folder that keeps each finished target, from which a later run resumes.
-        executor: where to run the work. The default is a thread for each core.
+        executor: where to run the work. The default is this machine's cores.
         distributed: run it on the cluster of `join_cluster`.
     """
     learner, steps = as_learner(learner), check_steps(steps)
@@ -78,19 +83,30 @@ def learn(
     ranks, weights = request.initial_states
     setting = Setting.of(learner, request.targets, request.initial, len(ranks))
     job = Job(learner, ranks, weights, steps, judge, request.criteria, per_initial, tolerance)
+    resources = _beside_results(request, job)
     saved = None if checkpoint is None else SavedResults(checkpoint, system, job)
     options = {"learner": learner.name, "initial": str(request.initial), "steps": steps}
     options |= {"judge": judge, "tolerance": tolerance, "threshold": threshold}
-    results = Results(request, options, _collect(request, job, saved), learner, setting)
+    found = _collect(request, resources, job, saved)
+    results = Results(request, options, found, learner, setting, resources.here())
     if shortfall := results.shortfall():
         logging.getLogger("jaxot").warning(shortfall)
     return results
 
 
-def _collect(request: Request, job: Job, saved: SavedResults | None) -> list[Result]:
-    found = {
-        target: result for target in request.targets if saved and (result := saved.get(target))
-    }
+def _beside_results(request: Request, job: Job) -> Resources:
+    """What is left for chains while all the results are kept."""
+    resources = request.search_resources.less(job.initial.nbytes + job.weights.nbytes)
+    kept = len(request.targets) * job.result_bytes
+    advice = "Leave out --per-initial" if job.per_initial else "Ask for fewer --steps or targets"
+    resources.require(kept + _PRINTING * job.result_bytes, "The results alone", advice)
+    return resources.less(kept)
+
+
+def _collect(
+    request: Request, resources: Resources, job: Job, saved: SavedResults | None
+) -> list[Result]:
+    found = saved.among(request.targets) if saved else {}
 
     def keep(target: Target, result: Result) -> None:
         # A result from another process has a copy of its target.
@@ -100,6 +116,6 @@ def _collect(request: Request, job: Job, saved: SavedResults | None) -> list[Res
             saved.put(result)
 
     if missing := [target for target in request.targets if target not in found]:
-        batches = Batches(request.search_resources, request.system, job.solve, keep, job.bound)
+        batches = Batches(resources, request.system, job.solve, keep, job.bound)
         batches.run(missing, len(job.initial), job.most_together(request.system))
     return [found[target] for target in request.targets]

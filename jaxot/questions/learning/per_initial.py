@@ -10,12 +10,13 @@ from jaxot.markov.limit import LongRun
 from jaxot.model.hierarchy import Hierarchies
 from jaxot.model.target import Target
 from jaxot.present import learning as present
-from jaxot.present.parts.blocks import Block, Displayed
+from jaxot.present.parts.blocks import Block
+from jaxot.present.parts.export import Exported, Tidy
 from jaxot.questions.scores import Scores
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class PerInitial(Displayed):
+class PerInitial(Exported):
     """Each array has one entry for each of `hierarchies`."""
 
     target: str
@@ -64,7 +65,10 @@ class PerInitial(Displayed):
     def blocks(self) -> list[Block]:
         return [present.per_initial(self)]
 
-    def to_dict(self) -> dict[str, Any]:
+    def tidy(self) -> Tidy:
+        return present.tidy_per_initial(self)
+
+    def content(self) -> dict[str, Any]:
         return {
             "hierarchies": list(map(str, self.hierarchies)),
             "weights": self.weights.tolist(),

@@ -1,25 +1,25 @@
 """What `learn` returns."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from jaxot.base.text import listed
 from jaxot.learners.learner import Learner
-from jaxot.model.criteria import CRITERIA
 from jaxot.model.initial import Mixture
 from jaxot.model.system import System
 from jaxot.model.target import Target
 from jaxot.present import learning as present
-from jaxot.present.parts.blocks import Block, Displayed
+from jaxot.present.parts.blocks import Block
 from jaxot.present.parts.diagram import Diagram
-from jaxot.present.parts.export import Tidy
+from jaxot.present.parts.export import Exported, Tidy
 from jaxot.questions.by_target import ByTarget
 from jaxot.questions.learning.drawing import diagram_of
 from jaxot.questions.learning.per_initial import PerInitial
 from jaxot.questions.request import Request, check_threshold
 from jaxot.questions.scores import Scores
 from jaxot.questions.setting import Setting
+from jaxot.run.resources import Resources
 
 if TYPE_CHECKING:
     import xarray
@@ -40,7 +40,7 @@ _SCORED = ("curve", "limit", "halted")
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Result(Displayed):
+class Result(Exported):
     """How learning one target goes, averaged over the initial states."""
 
     target: Target
@@ -75,7 +75,7 @@ class Result(Displayed):
         values["per_initial"] = details and PerInitial.from_dict(target, details, unavailable)
         return cls(target, **values, conflict=fields.get("conflict"))
 
-    def to_dict(self) -> dict[str, Any]:
+    def content(self) -> dict[str, Any]:
         fields = {
             "target": self.target.name,
             "outputs": self.target.outputs,
@@ -94,6 +94,14 @@ class Result(Displayed):
     def blocks(self) -> list[Block]:
         return present.one_result(self)
 
+    def tidy(self) -> Tidy:
+        """One row for each measure, criterion and number of tokens."""
+        return present.tidy([self], {})
+
+    def to_xarray(self) -> "xarray.Dataset":
+        """Labelled arrays over criterion and tokens."""
+        return present.as_xarray([self], {}).isel(target=0)
+
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Results(ByTarget[Result]):
@@ -104,6 +112,8 @@ class Results(ByTarget[Result]):
     results: Sequence[Result]
     learner: Learner
     setting: Setting
+    resources: Resources
+    """What is left beside these results, for diagrams and explanations."""
 
     @property
     def _entries(self) -> Sequence[Result]:
@@ -120,7 +130,7 @@ class Results(ByTarget[Result]):
     @property
     def criteria(self) -> list[str]:
         """Those that at least one target can be judged by."""
-        return [name for name in CRITERIA if any(name in result.limit for result in self)]
+        return present.criteria_of(self.results)
 
     def learnable(self, criterion: str, threshold: float | None = None) -> list[str]:
         """The targets whose limit is certainly at least the threshold."""
@@ -144,25 +154,24 @@ class Results(ByTarget[Result]):
             return message
         return f"{message} Raise --max-memory for narrower intervals."
 
-    def to_dict(self) -> dict[str, Any]:
-        """The results and their provenance, as `--json` prints them."""
+    def content(self) -> dict[str, Any]:
         return {
             **self.system.provenance(self.options),
             "setting": self.setting._asdict(),
             "learnable": {name: len(self.learnable(name)) for name in self.criteria},
-            "results": [result.to_dict() for result in self],
+            "results": (result.to_dict() for result in self),
         }
 
-    def blocks(self) -> list[Block]:
+    def blocks(self) -> Iterator[Block]:
         return present.all_results(self)
 
     def tidy(self) -> Tidy:
         """One row for each target, measure, criterion and number of tokens."""
-        return present.tidy(self)
+        return present.tidy(self.results, self.system.provenance(self.options))
 
     def to_xarray(self) -> "xarray.Dataset":
         """Labelled arrays over target, criterion and tokens. NaN marks what is unavailable."""
-        return present.as_xarray(self)
+        return present.as_xarray(self.results, self.system.provenance(self.options))
 
     def plot(
         self, criteria: Sequence[str] = ("extensional", "superset"), title: str | None = None
@@ -174,7 +183,9 @@ class Results(ByTarget[Result]):
         """One target's state diagram, found within this run's tolerance and memory budget."""
         result = self[target]
         error = None if result.exact else result.error
-        return diagram_of(self.request, self.learner, result.target, error, max_states)
+        return diagram_of(
+            self.request, self.resources, self.learner, result.target, error, max_states
+        )
 
     def _reaching(self, criterion: str, threshold: float | None, margin: int) -> list[str]:
         if criterion not in self.criteria:

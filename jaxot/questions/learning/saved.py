@@ -2,16 +2,21 @@
 
 import hashlib
 import json
+import logging
+from typing import Any
 
+import jax
 import numpy as np
 
 from jaxot.base.files import PathLike
+from jaxot.kernels.states import Layout
+from jaxot.kernels.update import Demotion, UpdateRule
 from jaxot.model.ranks import UNRANKED
 from jaxot.model.system import System
-from jaxot.model.target import Target
+from jaxot.model.target import Language, Target
 from jaxot.questions.learning.results import Result
 from jaxot.questions.learning.solving import Job
-from jaxot.run.checkpoint import Checkpoint
+from jaxot.run.checkpoint import Checkpoint, digest, reading
 
 
 class SavedResults:
@@ -26,25 +31,69 @@ class SavedResults:
             "criteria": job.criteria,
             "per_initial": job.per_initial,
         }
-        self._checkpoint = Checkpoint(folder, run)
+        self._checkpoint, self._job = Checkpoint(folder, run), job
+        self._rule = _digest_of_rule(job.learner.rule, len(system.constraints))
 
-    def get(self, target: Target) -> Result | None:
-        return self._checkpoint.get(_key_of(target), lambda found: Result.from_dict(target, found))
+    def among(self, targets: list[Target]) -> dict[Target, Result]:
+        """The results that are there. If any is not, the folder must be able to take it."""
+        found, outdated = {}, 0
+        for target in targets:
+            if fields := self._checkpoint.get(self._question(target)):
+                found[target] = Result.from_dict(target, fields)
+            elif result := self._of_version_1(target):
+                if isinstance(target, Language):
+                    found[target] = result
+                else:
+                    outdated += 1
+        if outdated:
+            logging.getLogger("jaxot").warning(
+                "The checkpoint's results for data are computed again: its version judged only "
+                "the observed inputs, and did not ask whether any ranking gives the data."
+            )
+        if len(found) < len(targets):
+            self._checkpoint.check_writable()
+        return found
 
     def put(self, result: Result) -> None:
-        self._checkpoint.put(_key_of(result.target), result.to_dict())
+        self._checkpoint.put(self._question(result.target), result.to_dict())
+
+    def _question(self, target: Target) -> dict[str, Any]:
+        """A learner's name does not show what a user's class does, so that is asked of it."""
+        tokens, (frequencies,) = self._job.learner.heard([target])
+        heard = [[list(map(int, tokens[token])), p] for token, p in frequencies.items()]
+        return {
+            "target": target.name,
+            "data": digest([*_content_of(target), isinstance(target, Language)]),
+            "heard": digest(heard),
+            "rule": self._rule,
+        }
+
+    def _of_version_1(self, target: Target) -> Result | None:
+        """Such a file holds the bare result, and only its folder's `run.json` vouches for it."""
+        path = self._checkpoint.path(digest(_content_of(target)))
+        if self._checkpoint.version != 1 or not path.exists():
+            return None
+        with reading(path):
+            result = Result.from_dict(target, fields := json.loads(path.read_bytes()))
+            lengths = {len(curve) for curve in result.curve.values()}
+            if fields["target"] != target.name or lengths - {self._job.steps + 1}:
+                raise ValueError("It answers another question.")
+        return result
 
 
-def _key_of(target: Target) -> str:
-    """A name for all that a result takes from its target."""
-    content = (
-        target.name,
-        target.rows,
-        target.frequencies,
-        target.evidence.name,
-        str(target.ranking),
-    )
-    return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:32]
+def _content_of(target: Target) -> tuple[Any, ...]:
+    """All that a result takes from its target."""
+    return target.name, target.rows, target.frequencies, target.evidence.name, str(target.ranking)
+
+
+def _digest_of_rule(rule: UpdateRule, constraints: int) -> str:
+    """It covers what the rule computes, so a rule whose code was edited has another."""
+    if type(rule) is Demotion:
+        return "demotion"
+    vector = np.zeros(Layout.of(constraints).width, np.int32)
+    with jax.enable_x64(True):
+        traced = jax.make_jaxpr(rule.__call__)(vector, vector)
+    return digest([str(traced), *(np.asarray(each).tolist() for each in traced.consts)])
 
 
 def _digest_of_states(ranks: np.ndarray, weights: np.ndarray) -> str:

@@ -45,6 +45,12 @@ class Job:
         """Targets that share a search are solved whole, which only pays while they are small."""
         return 1 if self.tolerance and len(system.labels) > SHARED_ROWS else MAX_TARGETS
 
+    @property
+    def result_bytes(self) -> int:
+        """Those of one target's curves, and of its results from each initial state."""
+        per_initial = len(self.initial) * (2 * len(self.criteria) + 3) if self.per_initial else 0
+        return 8 * ((self.steps + 1) * len(self.criteria) + per_initial)
+
     def solve(self, contests: Contests, targets: Batch) -> Solved[Result]:
         """As precisely as was asked, or not at all."""
         standards = Standards(contests, targets, self.criteria, self.judge)

@@ -104,6 +104,7 @@ def _run(request: Request, plan: Plan, tokens: int, points: int, final: bool) ->
     times = np.union1d(shown, [tokens // 2])
     total = plan.learners * len(plan.targets)
     resources = request.resources.sized(large=total * tokens >= _GPU_FROM)
+    resources = resources.less(len(plan.starts) * request.bytes_per_initial_state)
     workers = min(resources.workers, _MOST_WORKERS) if total * (tokens + 50) >= _THREADS_FROM else 1
     page = CPU_PAGE if resources.executor else resources.devices()[0].page
     room = min(page * 64, resources.budget // (16 * workers)) // (len(times) * plan.starts.shape[1])

@@ -10,8 +10,8 @@ from jaxot.model.hierarchy import Hierarchy
 from jaxot.model.system import System
 from jaxot.model.target import Target
 from jaxot.present import sampling as present
-from jaxot.present.parts.blocks import Block, Displayed
-from jaxot.present.parts.export import Tidy
+from jaxot.present.parts.blocks import Block
+from jaxot.present.parts.export import Exported, Tidy
 from jaxot.questions.by_target import ByTarget
 from jaxot.questions.request import Request
 from jaxot.questions.sampling.estimates import Estimate
@@ -19,11 +19,13 @@ from jaxot.questions.scores import Scores
 from jaxot.questions.setting import Setting
 
 if TYPE_CHECKING:
+    import xarray
+
     from jaxot.present.parts.figures import Picture
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Sample(Displayed):
+class Sample(Exported):
     """The sampled learners of one target."""
 
     target: Target
@@ -58,7 +60,14 @@ class Sample(Displayed):
     def blocks(self) -> list[Block]:
         return present.one_sample(self)
 
-    def to_dict(self) -> dict[str, Any]:
+    def tidy(self) -> Tidy:
+        """One row for each criterion and number of tokens."""
+        return present.tidy([self], {})
+
+    def to_xarray(self) -> "xarray.Dataset":
+        return present.as_xarray([self], {}).isel(target=0)
+
+    def content(self) -> dict[str, Any]:
         def plain(scores: Scores | None) -> dict[str, Any] | None:
             return (
                 None if scores is None else {name: each.to_dict() for name, each in scores.items()}
@@ -98,12 +107,12 @@ class Samples(ByTarget[Sample]):
     def system(self) -> System:
         return self.request.system
 
-    def to_dict(self) -> dict[str, Any]:
+    def content(self) -> dict[str, Any]:
         return {
             **self.system.provenance(self.options),
             "sampled": True,
             "setting": self.setting._asdict(),
-            "results": [each.to_dict() for each in self],
+            "results": (each.to_dict() for each in self),
         }
 
     def blocks(self) -> list[Block]:
@@ -111,7 +120,11 @@ class Samples(ByTarget[Sample]):
 
     def tidy(self) -> Tidy:
         """One row for each target, criterion and number of tokens."""
-        return present.tidy(self)
+        return present.tidy(self.samples, self.system.provenance(self.options))
+
+    def to_xarray(self) -> "xarray.Dataset":
+        """Labelled arrays over target, criterion and tokens. NaN marks what was not measured."""
+        return present.as_xarray(self.samples, self.system.provenance(self.options))
 
     def plot(self, criteria: Sequence[str] = ("extensional", "superset")) -> "Picture":
         """The curves, with their intervals as bands."""

@@ -1,0 +1,64 @@
+"""The Python calls are one design: the same words, and results that can all do the same."""
+
+import csv
+import inspect
+
+import pytest
+
+import jaxot
+
+RESULTS = {
+    "typology": lambda system: jaxot.typology(system),
+    "results": lambda system: jaxot.learn(system, steps=3),
+    "result": lambda system: jaxot.learn(system, steps=3)["english"],
+    "per initial": lambda system: jaxot.Chain(system, "english", initial="m-over-f").per_initial(),
+    "samples": lambda system: jaxot.sample(system, "gla", targets=["french", "english"], steps=9),
+    "sample": lambda system: jaxot.sample(system, targets="english", steps=9)[0],
+    "explanation": lambda system: jaxot.explain(system, "english"),
+    "ranking": lambda system: jaxot.rank(system, target="english"),
+    "tableaux": lambda system: jaxot.tableaux(system, "english"),
+    "atlas": lambda system: jaxot.atlas(system, initial="m-over-f"),
+    "best": lambda system: jaxot.atlas(system, initial="m-over-f").best(),
+    "cover": lambda system: jaxot.atlas(system, initial="m-over-f").cover(),
+    "dominations": lambda system: jaxot.atlas(system, initial="m-over-f").dominations(),
+    "set scores": lambda system: jaxot.atlas(system, initial="m-over-f").score("m-over-f"),
+}
+
+
+@pytest.mark.parametrize("kind", RESULTS)
+def test_every_result_prints_as_a_table_and_exports_its_rows(load, tmp_path, kind):
+    result = RESULTS[kind](load("sim1"))
+    assert "<table" in result._repr_html_()
+    assert "---" in str(result) or "───" in str(result)
+    frame = result.to_pandas()
+    result.to_csv(tmp_path / "rows.csv")
+    header, *rows = csv.reader((tmp_path / "rows.csv").read_text("utf-8-sig").splitlines())
+    assert (header[: frame.shape[1]], len(rows)) == (list(frame.columns), len(frame))
+    assert len(frame) and len(result.to_xarray().data_vars) and result.to_dict()
+
+
+def test_exports_hold_the_results_own_values(load):
+    results = jaxot.learn(load("sim1"), initial="m-over-f", steps=3)
+    value = results["mandar"].curve.superset[2]
+    cell = {"target": "mandar", "criterion": "superset", "tokens": 2}
+    assert results.to_xarray().curve.sel(cell) == value
+    assert results.to_pandas().set_index(list(cell)).value[[tuple(cell.values())]].item() == value
+    samples = jaxot.sample(load("sim1"), initial="m-over-f", steps=2, points=2)
+    estimate = samples["mandar"].success.superset.estimate
+    assert samples.to_xarray().sampled_estimate.sel(cell) == estimate
+
+
+def test_a_number_of_tokens_is_always_asked_for_as_steps():
+    calls = [getattr(jaxot, name) for name in jaxot.__all__]
+    calls += [each for kind in calls if inspect.isclass(kind) for each in vars(kind).values()]
+    functions = [each for each in calls if inspect.isfunction(each) and each.__name__[0] != "_"]
+    names = {name for each in functions for name in inspect.signature(each).parameters}
+    assert {"steps", "tokens"} & names == {"steps"}
+
+
+@pytest.mark.parametrize("question", ["learn", "atlas", "sample", "explain", "Chain"])
+@pytest.mark.parametrize("kind", [jaxot.RIPCD, jaxot.GLA])
+def test_a_class_in_place_of_a_learner_gets_the_remedy(load, question, kind):
+    target = ["english"] if question in ("explain", "Chain") else []
+    with pytest.raises(jaxot.JaxotError, match=rf"as in {kind.__name__}\(\)"):
+        getattr(jaxot, question)(load("sim1"), *target, learner=kind)
