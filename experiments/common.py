@@ -15,6 +15,8 @@ import jaxot
 
 CRITERIA = ("extensional", "superset")
 LANGUAGES = ("english", "french", "mandar")
+Device = Any
+"""A name such as `cpu`, or what `jaxot.configure_process` returns."""
 
 
 @dataclass

@@ -18,7 +18,7 @@ TOLD_THE_CANDIDATE = {"edcd", "variationist-edcd", "gla", "rcd", "bcd", "lfcd"}
 BIASED = {"bcd", "lfcd", "biased-mrcd"}
 LEARNERS = [*EXACT, *GRADUAL, "rip-gla, calibrated", *BATCH]
 EIP_TRIES = 30
-"""Fewer than the default, as each may cost an evaluation on every token."""
+"""For the GLA. Fewer than its default, as each may cost an evaluation on every token."""
 
 
 @dataclasses.dataclass
@@ -31,7 +31,7 @@ class Setting:
     sampled_steps: int | None
     """How long hierarchy learners are sampled for, or None to solve for their limit."""
 
-    def success(self, name: str, device: str, seed: int) -> tuple[np.ndarray, str] | None:
+    def success(self, name: str, device: common.Device, seed: int) -> tuple[np.ndarray, str] | None:
         """[target, criterion] and how it was found, or None where the learner does not apply."""
         system, targets = self.system, self.targets
         overt_only = targets[0].evidence is not jaxot.Evidence.PAIRS
@@ -57,17 +57,21 @@ class Setting:
             method = f"sampled, {samples.options['steps']:,} tokens"
         return np.array([[each[c] for c in common.CRITERIA] for each in scores]), method
 
-    def _sample(self, name: str, device: str, seed: int) -> jaxot.Samples:
+    def _sample(self, name: str, device: common.Device, seed: int) -> jaxot.Samples:
         base, _, variant = name.partition(", ")
         if base in GRADUAL:
             learner, steps = (
-                jaxot.GLA(GRADUAL[base], plasticity=0.1, calibrated=bool(variant), spacing=2),
+                jaxot.GLA(
+                    GRADUAL[base],
+                    plasticity=0.1,
+                    calibrated=bool(variant),
+                    spacing=2,
+                    tries=EIP_TRIES,
+                ),
                 self.gla_steps,
             )
         else:
             learner, steps = jaxot.as_learner(base), self.sampled_steps or 0
-        if "eip" in base:
-            learner = dataclasses.replace(learner, tries=EIP_TRIES)
         options: dict[str, Any] = {
             "learners": self.learners,
             "steps": steps,
@@ -86,7 +90,7 @@ class Setting:
 
 
 def compare(
-    device: str,
+    device: common.Device,
     targets: Path | None,
     sample: int,
     seed: int,
@@ -130,7 +134,8 @@ def compare(
     note = (
         "Mean probability of extensional and superset success over each system's languages.\n"
         f"Sampled means are within {spread:.3f} at 95% confidence ({learners} learners each).\n"
-        f"Sampled EIP gives up on a form after {EIP_TRIES} productions.\n"
+        f"EIP/GLA gives up on a form after {EIP_TRIES} productions.\n"
+        "GLAs are judged without noise.\n"
         "For RIP/GLA on the 124 stress languages, Boersma and Pater print 59%."
     )
     table = jaxot.Table(

@@ -20,7 +20,7 @@ SETS = {
 LEARNERS = ("rip-cd", "variationist-rip-cd")
 
 
-def explore(device: str = "auto", system: list[str] | None = None) -> common.Outcome:
+def explore(device: common.Device = "auto", system: list[str] | None = None) -> common.Outcome:
     outcome, summary, best_states = common.Outcome({}), [], []
     for name, learner, criterion in itertools.product(
         system or ["sim1", "sim2"], LEARNERS, common.CRITERIA

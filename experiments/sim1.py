@@ -31,7 +31,7 @@ FIGURE_14 = {
 FIGURE_15 = {"standard": (4, 12), "variationist": (4, 16)}
 
 
-def simulate(device: str = "auto") -> common.Outcome:
+def simulate(device: common.Device = "auto") -> common.Outcome:
     system = jaxot.load("sim1")
     typology = jaxot.typology(system, device=device)
 

@@ -31,7 +31,7 @@ FIGURE_22 = {
 }
 
 
-def simulate(device: str = "auto") -> common.Outcome:
+def simulate(device: common.Device = "auto") -> common.Outcome:
     system = jaxot.load("sim2")
     typology = jaxot.typology(system, device=device)
 

@@ -28,7 +28,7 @@ def fates(result: jaxot.Result) -> list[float]:
     return [success, max(0, result.halting - success), result.cycling]
 
 
-def cycles_table(results: jaxot.Results, device: str) -> jaxot.Table:
+def cycles_table(results: jaxot.Results, device: common.Device) -> jaxot.Table:
     """The likeliest closed cycle of some languages that cycle often and have small chains."""
     rows = []
     cycling = (result for result in results if result.cycling > 0.5)
@@ -54,7 +54,7 @@ def cycles_table(results: jaxot.Results, device: str) -> jaxot.Table:
 
 
 def benchmark(
-    device: str,
+    device: common.Device,
     targets: Path | None,
     sample: int,
     seed: int,

@@ -39,7 +39,7 @@ PROBABILITIES = {
 }
 
 
-def simulate(device: str = "auto") -> common.Outcome:
+def simulate(device: common.Device = "auto") -> common.Outcome:
     outcome = common.Outcome({})
     for number, (name, printed) in enumerate(LEARNABLE.items(), 1):
         system = jaxot.load(name)

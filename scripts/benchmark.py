@@ -1,4 +1,4 @@
-"""Time jaxot. Each part takes under ten minutes; without names, all but `gpu` run.
+"""Time jaxot. Each part takes under ten minutes; without names, all run but the GPU's.
 
 S is the time to start JAX and the other libraries. B is the time of `--reference`, a plain Python
 program for Simulation II; without one, goals that are stated in B are left open.
@@ -6,6 +6,7 @@ program for Simulation II; without one, goals that are stated in B are left open
 
 import argparse
 import importlib.util
+import itertools
 import json
 import os
 import shutil
@@ -14,14 +15,17 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
+from unittest import mock
 
+import jax
 import numpy as np
 import praat_peer
 import workloads
 from measuring import JAXOT, ROOT, Run, Timer
 
 import jaxot
+from jaxot.base.compiling import Kernel
 
 Row = Sequence[object]
 
@@ -72,6 +76,7 @@ class Bench(NamedTuple):
 
 
 GOALS = ["what", "seconds", "MB", "goal", "in seconds", ""]
+VARIATIONIST_EDCD = "--learner", "variationist-edcd"
 SIM2 = ROOT / "experiments/sim2.py", "--no-plots"
 
 
@@ -79,7 +84,7 @@ def core(bench: Bench) -> Iterator[Row]:
     timer = bench.timer
     yield GOALS
     timer.forget()
-    yield bench.goal("sim2.py, empty cache", timer.once(*SIM2), 1 / 5, s=1)
+    yield bench.goal("sim2.py, empty cache", timer.once(*SIM2), 1 / 4, s=1)
     yield bench.goal("sim2.py", timer.median(*SIM2, repeats=7), 1 / 25, s=1)
     yield bench.goal(
         "Simulation II, repeated", bench.call("import sim2", "sim2.simulate()", 7), 1 / 50
@@ -91,6 +96,11 @@ def core(bench: Bench) -> Iterator[Row]:
     )
     yield bench.goal("read the metrics grammar", once, 1 / 50)
     yield bench.limit("ten times that file", tenfold, 12 * once.seconds, "12 times")
+    timer.forget()
+    small = "learn", ROOT / "docs/examples/syllables.csv"
+    first = bench.command(*small, repeats=1, warm=False)
+    yield bench.goal("learn syllables.csv, empty cache", first, 1 / 4, s=1)
+    yield bench.goal("learn syllables.csv", bench.command(*small, repeats=7), 1 / 25, s=1)
     for name in ("ilokano.txt", "trochaic.txt") if bench.files else ():
         yield bench.goal(
             f"learn {name}",
@@ -125,29 +135,69 @@ def stress(bench: Bench) -> Iterator[Row]:
     yield bench.goal(
         "124 languages, to 1e-4", bench.command(*bench.stress, "--tolerance", 1e-4, repeats=1), 1.5
     )
-    yield bench.goal("124 languages, exact", bench.command(*bench.stress, repeats=1, warm=False), 3)
+    yield bench.goal("124 languages, exact", bench.command(*bench.stress, repeats=1), 2)
     variationist = *bench.stress, "--learner", "variationist-rip-cd", "--tolerance", 1e-3
     yield bench.goal(
         "Variationist, to 1e-3", bench.command(*variationist, repeats=1, warm=False), 12
     )
-    for name in ("3", "30"):
-        target = bench.language(name)
-        jaxot.learn(target.system, targets=target)
+
+
+def kernels(bench: Bench) -> Iterator[Row]:
+    """Single chains, once compiled. Waiting for each kernel shows its share of the time."""
+    yield ["language", "learner", "states", "seconds", "µs a state", "in kernels"]
+    call, waits = Kernel.__call__, []
+
+    def waited_for(*arguments: Any, **settings: Any) -> Any:
         started = time.perf_counter()
-        (result,) = jaxot.learn(target.system, targets=target)
-        seconds = time.perf_counter() - started
-        yield [
-            f"{result.states:,} states: {1e6 * seconds / result.states:.1f} µs each",
-            f"{seconds:.2f}",
-            *[None] * 4,
-        ]
+        output = jax.block_until_ready(call(*arguments, **settings))
+        waits.append(time.perf_counter() - started)
+        return output
+
+    chains = [(name, "rip-cd") for name in ("3", "51", "30")]
+    for name, learner in [*chains, *((name, "variationist-rip-cd") for name in ("2", "119", "3"))]:
+        target = bench.language(name)
+        jaxot.learn(target.system, learner, targets=target, device=bench.device)
+        waits.clear()
+        with mock.patch.object(Kernel, "__call__", waited_for):
+            started = time.perf_counter()
+            (result,) = jaxot.learn(target.system, learner, targets=target, device=bench.device)
+            seconds = time.perf_counter() - started
+        figures = seconds, 1e6 * seconds / result.states, sum(waits) / seconds
+        yield [name, learner, result.states, *(f"{figure:.2f}" for figure in figures)]
+
+
+def budget(bench: Bench) -> Iterator[Row]:
+    """The peak over all processes, under a small budget and a larger one."""
+    yield ["command", "budget", "outcome", "seconds", "MB"]
+    cases, chosen = ROOT / "tests/cases/results", bench.stress[2:4]
+    one = [*chosen, "--target", 30] if bench.files else ["--sample", 1]
+    drawn = "--report", "r.html", "--diagram", "d.png"
+    commands = {
+        "atlas, 9 constraints": [
+            "atlas",
+            cases / "nine.csv",
+            "--target",
+            "data",
+            *VARIATIONIST_EDCD,
+        ],
+        "learn, 3,628,800 starts": ["learn", cases / "ten.csv", "--target=data", "--initial=total"],
+        "learn, 300,000 tokens": ["learn", "sim2", "--steps", 300_000, "--json"],
+        "learn, report and diagram": ["learn", "stress", *one, "--tolerance", 0.01, *drawn],
+        "learn, 124 languages": bench.stress,
+    }
+    for (name, command), size in itertools.product(commands.items(), ("800MB", "3GB")):
+        run = bench.timer.once(*JAXOT, *command, "--max-memory", size, may_refuse=True)
+        outcome = "refused" if run.status else "answered"
+        yield [name, size, outcome, f"{run.seconds:.1f}", f"{run.megabytes:,.0f}"]
 
 
 def variationist(bench: Bench) -> Iterator[Row]:
     yield GOALS
-    run = bench.command(*bench.stress, "--learner", "variationist-rip-cd", repeats=1, warm=False)
+    options = "--learner", "variationist-rip-cd", "--max-memory", "5GB"
+    run = bench.command(*bench.stress, *options, repeats=1, warm=False)
+    assert all(result["exact"] for result in json.loads(run.output)["results"])
     states = sum(result["states"] for result in json.loads(run.output)["results"])
-    yield bench.goal(f"124 languages, exact ({states:,} states)", run, 30)
+    yield bench.goal(f"124 languages, exact ({states:,} states)", run, 15)
 
 
 def peers(bench: Bench) -> Iterator[Row]:
@@ -211,7 +261,7 @@ FEATURES = {
         "learn(system, targets=jaxot.typology(system).sample(20))",
     ),
     "atlas": (["--target", "data"], "atlas(system, targets='data')"),
-    "sample": (["--target", "data"], "sample(system, targets='data')"),
+    "sample": (["--target", "data", "--steps", 50], "sample(system, targets='data', steps=50)"),
     "explain": ([], "explain(system, 'data')"),
     "rank": ([], "rank(system)"),
     "tableau": ([], "tableaux(system).text()"),
@@ -305,8 +355,15 @@ def gpu(bench: Bench) -> Iterator[Row]:
 
 
 def gpu_stress(bench: Bench) -> Iterator[Row]:
-    """With `auto`, as searches run on the host's cores even where there is a GPU."""
+    bench = bench._replace(device="gpu")
     yield GOALS
+    target, times = bench.language("3"), {}
+    for device in ("cpu", "cpu", "gpu", "gpu"):
+        started = time.perf_counter()
+        jaxot.learn(target.system, "variationist-rip-cd", targets=target, device=device)
+        times[device] = time.perf_counter() - started
+    chain = Run(times["gpu"], np.nan, "")
+    yield bench.limit("one Variationist chain", chain, times["cpu"] / 10, "a tenth of one core's")
     yield bench.limit("124 languages", bench.command(*bench.stress, repeats=1), 10)
     variationist = *bench.stress, "--learner", "variationist-rip-cd"
     yield bench.limit("Variationist", bench.command(*variationist, repeats=1, warm=False), 40)
@@ -315,10 +372,8 @@ def gpu_stress(bench: Bench) -> Iterator[Row]:
     )
 
 
-PARTS = {
-    part.__name__: part
-    for part in (core, atlas, stress, variationist, peers, features, experiments, gpu, gpu_stress)
-}
+ON_CPU = core, atlas, stress, variationist, kernels, budget, peers, features, experiments
+PARTS = {part.__name__: part for part in (*ON_CPU, gpu, gpu_stress)}
 
 
 def _shown(row: Row) -> Row:
