@@ -110,7 +110,7 @@ class Kernel(Generic[Output]):
         owners = [k for k, argument in enumerate(arguments) for _ in range(argument.num_leaves)]
         arrays = [(k, x) for k, x in zip(owners, signature.leaves, strict=True) if type(x) is Shape]
         donated = [place for place, (owner, _) in enumerate(arrays) if owner in self._donated]
-        sharding = jax.sharding.SingleDeviceSharding(target)
+        sharding = jax.sharding.make_single_device_sharding(target)
         jitted = jax.jit(flat, donate_argnums=donated, out_shardings=sharding)
         lowered = jitted.lower(*(jax.ShapeDtypeStruct(*x, sharding=sharding) for _, x in arrays))
         return lowered, structures[0]

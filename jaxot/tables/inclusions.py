@@ -30,7 +30,7 @@ def contained(languages: Languages) -> Iterator[np.ndarray]:
 
 def _extensions(languages: Languages) -> np.ndarray:
     """[language, slot]: zeros, followed by its distinct forms' numbers plus 1, in order."""
-    form_of = np.append(0, languages.system.form_of + 1).astype(languages.winners.dtype)
+    form_of = np.append([0], languages.system.form_of + 1).astype(languages.winners.dtype)
     forms = form_of[languages.winners]
     forms.sort(axis=1)
     forms[:, 1:][forms[:, 1:] == forms[:, :-1]] = 0
