@@ -37,6 +37,7 @@ from .questions.atlases.storage import save_atlas as save_atlas
 from .questions.chain import Chain as Chain
 from .questions.explaining.explain import explain as explain
 from .questions.explaining.explanation import Explanation as Explanation
+from .questions.inspection import inspect as inspect
 from .questions.learning.learn import learn as learn
 from .questions.learning.results import Result as Result
 from .questions.learning.results import Results as Results

@@ -15,6 +15,7 @@ ROOT = Path(__file__).parents[1]
 
 
 CASES = ROOT / "tests/cases/results"
+FILES = ROOT / "tests/cases/files"
 
 
 def cpu(**sizes):
@@ -47,6 +48,15 @@ def python():
 
     run.environment = base
     return run
+
+
+@pytest.fixture
+def file(tmp_path):
+    def write(content, name="x.txt"):
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return tmp_path / name
+
+    return write
 
 
 @pytest.fixture

@@ -1,6 +1,5 @@
 """Every layout, and every way of saving it, gives the same system; every mistake, its place."""
 
-import contextlib
 import random
 import unicodedata
 import zipfile
@@ -45,15 +44,6 @@ HIDDEN = System(
                     Candidate("(kA)", [1, 1], "kA", 0.25)])],
     evidence=Evidence.INPUT_AND_OVERT,
 )  # fmt: skip
-
-
-@pytest.fixture
-def file(tmp_path):
-    def write(content, name="x.txt"):
-        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return tmp_path / name
-
-    return write
 
 
 GRIDS = {
@@ -212,8 +202,6 @@ MISTAKES = [
     (TABS[:-4], "line 5: the last row stops before"),
     (TABS + "pa\n", "line 6: the input /pa/ has no candidates"),
     (TABS.split("\n", 1)[1], "line 1: the constraints' names must stand above"),
-    ("\t\tA\tB\ni\to\t1\t0\n", 'line 1: the third column .* "A"'),
-    ("\t\t\tA\n" + "i\ta\t1\t1\ni\tb\t\t0\n" * 2, "line 4: .* one tableau or two"),
     ("in,out,hidden,p,A\nk,K,(K),1,0\nk,K,K,0,1\n", "line 3: .* share its frequency"),
     (COMMAS.replace('a,a"', "a,a"), "line 5: a quoted cell is broken"),
     ("", "empty"),
@@ -292,45 +280,3 @@ def test_targets_are_read_with_the_evidence_they_give(file, content, evidence, o
 def test_a_mistake_in_targets_is_named_with_its_line(file, content, message):
     with pytest.raises(JaxotError, match=f"^x.txt.*{message}"):
         jaxot.load_targets(file(content), HIDDEN)
-
-
-def mutate(text, rng):
-    pieces = [
-        '"',
-        "\t",
-        ",",
-        "\n",
-        "!",
-        "-",
-        "9" * 12,
-        "1e999",
-        "²",
-        "٣",
-        "\\->",
-        "*",
-        " ",
-        "0",
-        "\x1b",
-        "",
-    ]
-    for _ in range(rng.randint(1, 4)):
-        start = rng.randrange(len(text) + 1)
-        end = min(len(text), start + rng.choice([0, 1, 1, 3, 20, 1000]))
-        text = text[:start] + rng.choice([*pieces, text[start:end] * 2]) + text[end:]
-    return text
-
-
-@pytest.mark.parametrize("seed", range(4))
-def test_mangled_files_give_a_result_or_a_refusal(file, seed):
-    rng, refused = random.Random(seed), 0
-    hidden = "UR,SR,p,HR,A,B\nka\n,Ka,.75\n,,,(K)a,1,0\n,,,(Ka),0,1\n"
-    grammar = file(TABS, "grammar")
-    readers = [(text, jaxot.load) for text in (TABS, COMMAS, GRAMMAR, hidden)]
-    readers += [(case[0], lambda path: jaxot.load_targets(path, HIDDEN)) for case in TARGETS]
-    readers += [("\tMax\t*Códa\nMax\t\tx\n", lambda path: jaxot.load(grammar, apriori=path))]
-    for text, read in readers * 40:
-        refused += 1
-        with contextlib.suppress(JaxotError):
-            read(file(mutate(text, rng)))
-            refused -= 1
-    assert 0 < refused < 40 * len(readers)

@@ -55,6 +55,15 @@ def write_whole(path: PathLike, content: str | bytes) -> None:
         file.write(content.encode() if isinstance(content, str) else content)
 
 
+def file_and_part(path: PathLike) -> tuple[Path, str | None]:
+    """`book.xlsx#Sheet` as the file and what follows it. Either may hold a `#` of its own."""
+    path = Path(path)
+    for end in reversed(range(1, len(path.name) + 1)):
+        if path.name[end : end + 1] in ("", "#") and os.path.exists(path.parent / path.name[:end]):  # noqa: PTH110 (never raises)
+            return path.parent / path.name[:end], path.name[end + 1 :] or None
+    return path, None
+
+
 def private_folder() -> Path:
     """jaxot's folder in the user's cache, which others cannot open."""
     import platformdirs

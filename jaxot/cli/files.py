@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from jaxot.base.errors import JaxotError
-from jaxot.base.files import check_writable
+from jaxot.base.files import check_writable, file_and_part
 
 PICTURES = (".png", ".svg", ".pdf")
 
@@ -25,12 +25,7 @@ class Writes:
 
 def check_outputs(inputs: Iterable[str], outputs: Iterable[tuple[Path, Writes]]) -> None:
     """Refuse an output that has no format, cannot be written, or would destroy another file."""
-    # An input may name a sheet, as in book.xlsx#Sheet1.
-    taken = {
-        os.path.realpath(path)
-        for each in inputs
-        for path in (each, each.rpartition("#")[0] or each)
-    }
+    taken = {os.path.realpath(file_and_part(each)[0]) for each in inputs}
     for path, writes in outputs:
         if writes.endings and path.suffix.lower() not in writes.endings:
             raise JaxotError(f"{path} must end in one of {', '.join(writes.endings)}.")

@@ -9,7 +9,17 @@ import typer
 import jaxot
 from jaxot.base.errors import exhaustion_as_over_budget
 from jaxot.base.text import printable
-from jaxot.cli.commands import atlas, convert, explain, learn, rank, sample, tableau, typology
+from jaxot.cli.commands import (
+    atlas,
+    convert,
+    explain,
+    inspect,
+    learn,
+    rank,
+    sample,
+    tableau,
+    typology,
+)
 from jaxot.cli.interrupts import ending_promptly
 from jaxot.cli.running import for_typer
 
@@ -27,6 +37,7 @@ for command in (
     rank.rank,
     explain.explain,
     tableau.tableau,
+    inspect.inspect,
     convert.convert,
 ):
     app.command()(for_typer(command))
@@ -48,8 +59,16 @@ def root(
 
 
 class _Notes(logging.Handler):
+    """A command may ask several questions of one system, but says each thing once."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._said: set[str] = set()
+
     def emit(self, record: logging.LogRecord) -> None:
-        _say(record.getMessage())
+        if (message := record.getMessage()) not in self._said:
+            self._said.add(message)
+            _say(message)
 
 
 def _say(message: str) -> None:

@@ -56,7 +56,8 @@ class Source:
         Reads(),
     ]
     faithfulness: Annotated[
-        list[str] | None, Option(metavar="NAME", help="A faithfulness constraint. Repeatable.")
+        list[str] | None,
+        Option(metavar="NAME", help="A faithfulness constraint, or re:PATTERN. Repeatable."),
     ] = None
     input_weight: Annotated[
         list[str] | None, Option(metavar="INPUT=W", help="An input's lexicon weight. Repeatable.")
@@ -75,17 +76,39 @@ class Source:
             help="A regular expression whose first group is a label's overt form.",
         ),
     ] = None
+    column: Annotated[
+        list[str] | None,
+        Option(
+            metavar="NAME=ROLE",
+            help="What a column holds: input, candidate, hidden, frequency, input-frequency, "
+            "winner, weight, loser, language, constraint or other. NAME is its heading or its "
+            "number, after `targets:` for a column of --targets. Repeatable.",
+        ),
+    ] = None
 
     @functools.cached_property
     def loaded(self) -> "jaxot.System":
-        return jaxot.load(
-            self.system,
-            faithfulness=self.faithfulness or (),
-            weights=assignments(self.input_weight, "--input-weight"),
-            fixed=self.fixed or (),
-            apriori=self.apriori,
-            overt=self.overt,
-        )
+        return jaxot.load(self.system, **self.settings())
+
+    def settings(self) -> dict[str, Any]:
+        return {
+            "faithfulness": self.faithfulness or (),
+            "weights": assignments(self.input_weight, "--input-weight"),
+            "fixed": self.fixed or (),
+            "apriori": self.apriori,
+            "overt": self.overt,
+            "columns": self.columns(of_targets=False),
+        }
+
+    def columns(self, *, of_targets: bool) -> dict[str, str]:
+        found = {}
+        for pair in self.column or ():
+            name, _, role = pair.rpartition("=")
+            if not name:
+                raise JaxotError(f"Write --column as NAME=ROLE, not '{pair}'.")
+            if name.startswith("targets:") == of_targets:
+                found[name.removeprefix("targets:")] = role
+        return found
 
 
 @dataclass
@@ -184,6 +207,8 @@ class Targets:
     def chosen(self, source: Source) -> list[Any] | None:
         """None stands for the whole typology."""
         if self.targets is None:
+            if source.columns(of_targets=True):
+                raise JaxotError("--column names a column of --targets, but there is no such file.")
             if any(assignments(source.input_weight, "--input-weight").values()) and "data" in (
                 self.target or ()
             ):
@@ -191,7 +216,9 @@ class Targets:
                     "A target given as data keeps its own frequencies, whatever --input-weight is."
                 )
             return self.target or None
-        found = jaxot.load_targets(self.targets, source.loaded)
+        found = jaxot.load_targets(
+            self.targets, source.loaded, columns=source.columns(of_targets=True)
+        )
         if missing := [name for name in self.target or () if name not in found]:
             raise unknown(f"target in {self.targets.name}", missing[0], found)
         return [found[name] for name in self.target or found]

@@ -1,7 +1,17 @@
 """OTSoft's file of a-priori rankings."""
 
+from pathlib import Path
+
 from jaxot.formats.source import Source
 from jaxot.model.system import System
+
+
+def apriori_paths(tableaux: Path) -> list[Path]:
+    """Where OTSoft looks for a file's rankings, and then where people keep them beside it."""
+    stem = tableaux.stem
+    beside = (f"{stem}{ending}.txt" for ending in (".apriori", "APriori", "Apriori", "apriori"))
+    names = f"FilesFor{stem}/{stem}APriori.txt", *beside
+    return [tableaux.parent / name for name in names]
 
 
 def read_apriori(source: Source, system: System) -> list[tuple[str, str]]:

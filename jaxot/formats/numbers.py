@@ -4,33 +4,65 @@ import functools
 import math
 import re
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-from jaxot.formats.source import Source
 from jaxot.model.parts import MAX_MARKS
 
-_MARK = re.compile(r"\+?0*(?P<count>[0-9]{1,8})(?:[.,]0{1,2}|[.,]0{4,})?!?|(?P<stars>\*+!?\**)|")
+if TYPE_CHECKING:
+    from jaxot.formats.source import Source
+
+_MARK = re.compile(
+    r"(?:\+|(?P<minus>[-−–]))?0*(?P<count>[0-9]{1,8})(?:[.,]0{1,2}|[.,]0{4,})?!?|(?P<stars>\*+!?\**)|"
+)
 _NUMBER = re.compile(r"\+?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
 _THOUSANDS = re.compile(
     r"\+?[1-9][0-9]{0,2}(?P<sign>[.,'\s])[0-9]{3}(?:(?P=sign)[0-9]{3})*(?![0-9])"
 )
 _WINNER_SIGNS = ("☞", "👉", "→", "->", "✓", "✔")
+_YES = {*_WINNER_SIGNS, "1", "x", "*", "+", "w", "y", "yes", "true", "t", "winner", "win", "opt"}
+_NO = {"0", "-", "l", "n", "no", "false", "f", "loser"}
+_COMPARISON = re.compile(r"[0-9*]*\s*[WL]\s*[0-9*]*|e")
+_NUMERIC = re.compile(r"[-+−–]?[0-9.,'\s]*[0-9][.,]?(?:[eE][-+]?[0-9]+|/[0-9]+)?\s*%?")
 MARKS_ADVICE = f"Marks are whole numbers from 0 to {MAX_MARKS:,}, or stars"
 
 
 @functools.lru_cache(maxsize=4096)
 def read_mark(cell: str) -> int | None:
-    """`2`, `2.0`, `**`, `*!*` or an empty cell as a count; None for anything else."""
+    """`2`, `2.0`, `**`, `*!*` or an empty cell as a count, which may be negative; else None."""
     match = _MARK.fullmatch(re.sub(r"\s+(?=[*!])", "", cell.replace("∗", "*")))
     count = match and (int(match["count"]) if match["count"] else (match["stars"] or "").count("*"))
-    return count if count is not None and count <= MAX_MARKS else None
+    if match is None or count is None or count > MAX_MARKS:
+        return None
+    return -count if match["minus"] else count
+
+
+def read_sign(cell: str) -> bool | None:
+    """Whether a cell says yes, as `☞`, `x` and `TRUE` do, or no; None if it says neither."""
+    return cell.casefold() in _YES if cell.casefold() in _YES | _NO else None
+
+
+def is_number(cell: str) -> bool:
+    """Whether it is meant as a number or as marks, in whatever style."""
+    return len(cell) < 100 and (bool(_NUMERIC.fullmatch(cell)) or read_mark(cell) is not None)
+
+
+def is_comparison(cell: str) -> bool:
+    """W, L or e, perhaps beside the marks."""
+    return len(cell) < 100 and bool(_COMPARISON.fullmatch(cell))
 
 
 def read_number(text: str) -> float | None:
-    """A finite number from 0, with a decimal point if any; None for anything else."""
-    return float(text) if _NUMBER.fullmatch(text) and math.isfinite(float(text)) else None
+    """A finite number from 0, with a decimal point if any, or a fraction; else None."""
+    above, slash, below = text.partition("/")
+    if not (
+        _NUMBER.fullmatch(above) and (not slash or (_NUMBER.fullmatch(below) and float(below)))
+    ):
+        return None
+    value = float(above) / float(below or 1)
+    return value if math.isfinite(value) else None
 
 
-def read_frequencies(source: Source, cells: Sequence[tuple[int, str]]) -> dict[str, float]:
+def read_frequencies(source: "Source", cells: Sequence[tuple[int, str]]) -> dict[str, float]:
     """The value of each cell of a column of (line, text). One decimal sign serves the column."""
     lines = {text: line for line, text in reversed(cells)}
     decimal_signs = {sign for text in lines for sign in ".," if sign in _ungrouped(text)}

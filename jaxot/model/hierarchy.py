@@ -1,6 +1,7 @@
 """Stratified hierarchies, and their notation `A >> {B, C}`."""
 
 import html
+import itertools
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
@@ -95,6 +96,13 @@ def clean_name(name: str) -> str:
 def quote_name(name: str) -> str:
     needs_quotes = re.search(r'[,{}≫]|>>|^"', name)
     return '"' + name.replace('"', '""') + '"' if needs_quotes else name
+
+
+def fixed_pairs(text: str) -> list[tuple[str, str]]:
+    """The (higher, lower) pairs of `A >> {B, C}`."""
+    if len(strata := parse_strata(text)) < 2:
+        raise JaxotError(f"'{text}' fixes no ranking. Write it as A >> B.")
+    return [pair for upper in itertools.pairwise(strata) for pair in itertools.product(*upper)]
 
 
 def format_strata(strata: Iterable[Sequence[str]], separator: str = " >> ") -> str:

@@ -43,6 +43,39 @@ class Tableau(NamedTuple):
     weight: float = 1
 
 
+STRATEGIES = (
+    "OptimalityTheory",
+    "HarmonicGrammar",
+    "LinearOT",
+    "ExponentialHG",
+    "MaximumEntropy",
+    "PositiveHG",
+    "ExponentialMaximumEntropy",
+)
+"""Praat's ways of picking a winner."""
+
+
+class StoredGrammar(NamedTuple):
+    """What a Praat file says beside its tableaux. Each tuple has a number for each constraint."""
+
+    strategy: str
+    leak: float
+    values: tuple[float, ...]
+    disharmonies: tuple[float, ...]
+    plasticities: tuple[float, ...]
+
+    @property
+    def peculiarities(self) -> list[str]:
+        """How it differs from an OT grammar that has learned nothing."""
+        parts = {
+            f"strategy ({self.strategy})": self.strategy != STRATEGIES[0],
+            "ranking values": len(set(self.values)) > 1,
+            "plasticities": set(self.plasticities) != {1},
+            "leak": self.leak != 0,
+        }
+        return [part for part, differs in parts.items() if differs]
+
+
 def check_constraints(names: Sequence[str], full_names: Sequence[str]) -> dict[str, int]:
     """The position of each name, once they are known to be distinct."""
     if len(names) > MAX_CONSTRAINTS:

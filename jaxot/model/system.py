@@ -22,6 +22,7 @@ from jaxot.model.hierarchy import Hierarchy, clean_name, format_strata, parse_st
 from jaxot.model.parts import (
     Candidate,
     Evidence,
+    StoredGrammar,
     Tableau,
     check_constraints,
     check_tableaux,
@@ -42,6 +43,8 @@ class System:
         languages: names for some languages, each with a total ranking that yields it.
         full_names: longer names that are accepted too, one per constraint.
         evidence: what the candidates' frequencies count.
+        stored: a Praat file's strategy, values, plasticities and leak. `save` writes them back.
+        comparative: the marks only stand for W and L, so they can rank and do nothing else.
     """
 
     def __init__(
@@ -55,8 +58,11 @@ class System:
         full_names: Sequence[str] | None = None,
         evidence: Evidence = Evidence.PAIRS,
         name: str = "system",
+        stored: StoredGrammar | None = None,
+        comparative: bool = False,
     ) -> None:
         self.name, self.evidence = name, evidence
+        self.stored, self.comparative = stored, comparative
         self.constraints = tuple(map(clean_name, constraints))
         self.full_names = tuple(map(clean_name, full_names or constraints))
         self._positions = check_constraints(self.constraints, self.full_names)
@@ -139,6 +145,8 @@ class System:
             "full_names": None if "constraints" in changes else self.full_names,
             "evidence": self.evidence,
             "name": self.name,
+            "stored": None if "constraints" in changes else self.stored,
+            "comparative": self.comparative,
         }
         return System(**(current | changes))
 
@@ -285,6 +293,13 @@ class System:
                 "Name each with --faithfulness (in Python, faithfulness=[...])."
             )
         return self.is_faithfulness
+
+    def require_marks(self) -> None:
+        if self.comparative:
+            raise JaxotError(
+                f"{self.name} is a comparative table, which has W and L but no marks. It can be "
+                "ranked by `rank` with rcd or bcd; all else needs the tableaux."
+            )
 
     def __repr__(self) -> str:
         return (

@@ -55,9 +55,9 @@ class Target:
         """The system's own winners or frequencies."""
         if not system.frequencies.any():
             raise JaxotError(
-                f"{system.name} marks no winners or frequencies to use as `data`. In a table they "
-                "go in the third column, not in the candidate's label. If they are in a file of "
-                "their own, as Praat's are, name it with --targets."
+                f"{system.name} marks no winners or frequencies to use as `data`. `jaxot inspect` "
+                "shows how it was read. If they are in a file of their own, as Praat's are, name "
+                "it with --targets."
             )
         rows = np.flatnonzero(system.frequencies).tolist()
         counts = zip(rows, system.frequencies[rows].tolist(), strict=True)

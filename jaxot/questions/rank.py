@@ -59,6 +59,7 @@ class Ranking(Exported):
     @functools.cached_property
     def success(self) -> Scores:
         """The probability that a random refinement of a random final hierarchy succeeds."""
+        self.system.require_marks()
         standards = Standards(self.request.contests, [self.target], CRITERIA, "refined")
         ranks = self.hierarchies.ranks
         scores = standards.scores(ranks, np.zeros(len(ranks), int), refined=True)
@@ -96,7 +97,10 @@ def rank(
     device: DeviceLike = "auto",
 ) -> Ranking:
     """Rank by RCD, BCD or LFCD from the winners, or by MRCD or biased MRCD from overt forms."""
-    request = Request.checked(system, target, device=device, max_memory=max_memory)
+    needs_marks = method not in ("rcd", "bcd") or target != "data"
+    request = Request.checked(
+        system, target, device=device, max_memory=max_memory, needs_marks=needs_marks
+    )
     if method not in METHODS:
         raise unknown("method", method, METHODS)
     if max_hypotheses < 1:

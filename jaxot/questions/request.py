@@ -1,6 +1,7 @@
 """What a user asks for, checked before any work. Every question starts from a `Request`."""
 
 import functools
+import logging
 import numbers
 from collections.abc import Iterable, Sequence
 from concurrent.futures import Executor
@@ -10,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from jaxot.base.errors import JaxotError, TooLargeError, unknown
+from jaxot.base.text import listed
 from jaxot.model.criteria import CRITERIA, JUDGES, checked_criteria
 from jaxot.model.enumeration import MAX_MEMBERS
 from jaxot.model.hierarchy import Hierarchy
@@ -52,10 +54,19 @@ class Request:
         max_memory: str | float | None = None,
         executor: Executor | None = None,
         distributed: bool = False,
+        needs_marks: bool = True,
     ) -> "Request":
         # Other arguments can be names, so a name in place of the system is an easy slip.
         if not isinstance(system, System):
             raise JaxotError(f"Expected a System, not {system!r}. Open one with jaxot.load(...).")
+        if needs_marks:
+            system.require_marks()
+        if system.stored and (unused := system.stored.peculiarities):
+            logging.getLogger("jaxot").warning(
+                "%s: Only the tableaux are used, under OT. Left aside: its %s.",
+                system.name,
+                listed(unused),
+            )
         if judge not in JUDGES:
             raise unknown("way of judging", judge, JUDGES)
         if distributed and not executor:

@@ -1,7 +1,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument
+from typer import Argument, Option
 
 import jaxot
 from jaxot.cli import options as opt
@@ -12,13 +12,19 @@ from jaxot.cli.running import Output
 def convert(
     source: opt.Source,
     output: Annotated[
-        Path, Argument(help="NAME.txt for OTSoft, or NAME.OTGrammar for Praat."), Writes()
+        Path, Argument(help="NAME.txt for OTSoft, NAME.OTGrammar for Praat, or NAME.csv."), Writes()
     ],
     machine: opt.Machine,
-    hierarchy: opt.Hierarchy = "monostratal",
+    hierarchy: Annotated[
+        str | None, Option(metavar="H", help="For Praat's ranking values. Default: the file's own.")
+    ] = None,
+    declare: Annotated[
+        bool,
+        Option("--declare", help="Put declarations in NAME.txt, though OTSoft cannot read them."),
+    ] = False,
 ) -> Output:
-    """Write a system for OTSoft or for Praat."""
-    written = list(map(str, jaxot.save(source.loaded, output, hierarchy)))
+    """Write a system for OTSoft, for Praat, or as CSV with its declarations."""
+    written = list(map(str, jaxot.save(source.loaded, output, hierarchy, declare=declare)))
     return Output(
         lambda: ["\n".join(f"Wrote {path}" for path in written)], lambda: {"written": written}
     )

@@ -1,0 +1,1 @@
+"""Praat's text files, and the dialects of Jarosz's programs."""

@@ -1,0 +1,165 @@
+"""The candidates of a table, with their marks, grouped by input."""
+
+import itertools
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from jaxot.base.errors import JaxotError
+from jaxot.base.text import base_form, counted, surface_form
+from jaxot.formats.numbers import MARKS_ADVICE, read_mark
+from jaxot.formats.overt import OvertForms
+from jaxot.formats.reading import Role
+from jaxot.formats.tables.columns import Column, Table
+
+_HAND = re.compile(r"[☞👉]\s*")
+
+
+class Entry(NamedTuple):
+    row: int
+    """In the table's body."""
+    form_row: int
+    """The row on which its overt form, and so perhaps its frequency, is written."""
+    label: str
+    overt: str
+    marks: tuple[int, ...]
+    has_hand: bool
+
+
+class Group(NamedTuple):
+    """One tableau."""
+
+    input: str
+    rows: range
+    entries: list[Entry]
+
+
+def groups_of(table: Table, overt: OvertForms) -> list[Group]:
+    inputs, reader = table.cells(Role.INPUT), _Reader(table, overt)
+    # An input stands on its tableau's first row, or on every row.
+    starts = [k for k, base in enumerate(inputs) if base and (k == 0 or base != inputs[k - 1])]
+    if reader.entries("", range(starts[0] if starts else len(inputs)), may_be_empty=True):
+        raise table.source.error(table.lines[0], "the first tableau has no input.")
+    groups = []
+    for start, stop in itertools.pairwise([*starts, len(inputs)]):
+        rows = range(start, stop)
+        group = Group(inputs[start], rows, reader.entries(inputs[start], rows))
+        groups += _apart(table, group) if len(rows) > 3 and inputs[start + 1] else [group]
+    if split := len(groups) - len(starts):
+        places = counted(split, "place")
+        table.source.reading.remark(f"In {places}, an input starts over as a new tableau.")
+    return groups
+
+
+class _Reader:
+    def __init__(self, table: Table, overt: OvertForms) -> None:
+        self._table, self._overt = table, overt
+        self._constraints = table.all(Role.CONSTRAINT)
+        self._forms, self._is_hidden = table.cells(Role.CANDIDATE), bool(table.one(Role.HIDDEN))
+        self._labels = table.cells(Role.HIDDEN) if self._is_hidden else self._forms
+        self._counts = table.cells(Role.WINNER if table.all(Role.WINNER) else Role.FREQUENCY)
+        self._marks = _marks(table, self._constraints)
+
+    def entries(self, base: str, rows: range, *, may_be_empty: bool = False) -> list[Entry]:
+        entries, form_row = [], rows.start
+        for row in rows:
+            form_row = row if self._forms[row] else form_row
+            try:
+                if self._labels[row]:
+                    entries.append(self._entry(base, row, form_row))
+                elif self._has_numbers(row):
+                    raise JaxotError(f"a row of {base_form(base)} has numbers but no candidate.")
+            except JaxotError as error:
+                raise self._table.source.error(self._table.lines[row], str(error)) from None
+        parsed = {self._forms[entry.form_row] for entry in entries} if self._is_hidden else ()
+        for row in rows if self._is_hidden else ():
+            if self._forms[row] and self._forms[row] not in parsed:
+                form = surface_form(self._forms[row])
+                fault = f"{form} of {base_form(base)} has no hidden structure."
+                raise self._table.source.error(self._table.lines[row], fault)
+        if not (entries or may_be_empty):
+            fault = f"the input {base_form(base)} has no candidates."
+            raise self._table.source.error(self._table.lines[rows.start], fault)
+        return entries
+
+    def _has_numbers(self, row: int) -> bool:
+        has_count = self._counts[row] and not (self._is_hidden and self._forms[row])
+        return bool(has_count) or any(column.cells[row] for column in self._constraints)
+
+    def _entry(self, base: str, row: int, form_row: int) -> Entry:
+        label, marks = self._labels[row], self._marks[row]
+        if None in marks:
+            column = self._constraints[marks.index(None)]
+            whose = f"candidate {surface_form(label)} of {base_form(base)}"
+            raise JaxotError(f'{whose} has "{column.cells[row]}" under {self._fault(column)}')
+        if hand := _HAND.match(label):
+            label = label[hand.end() :]
+        form = self._forms[form_row] if self._is_hidden else self._overt(label)
+        if not form:
+            raise JaxotError(
+                f"candidate {surface_form(label)} of {base_form(base)} has no overt form."
+            )
+        return Entry(row, form_row, label, form, marks, bool(hand))  # pyright: ignore[reportArgumentType]
+
+    def _fault(self, column: Column) -> str:
+        if not column.name:
+            return f"no constraint. To pass it over, use {self._table.option(column, Role.OTHER)}."
+        has_data = self._table.all(Role.FREQUENCY) or self._table.all(Role.WINNER)
+        role = Role.OTHER if has_data or column.is_text else Role.FREQUENCY
+        return (
+            f"{column.abbreviation or column.heading}. {MARKS_ADVICE}; leave the cell empty for "
+            f"none. If that is no constraint, say what it is, as in "
+            f"{self._table.option(column, role)}."
+        )
+
+
+def _marks(table: Table, constraints: Sequence[Column]) -> list[tuple[int | None, ...]]:
+    """[row][constraint], with None for a cell that is not allowed."""
+    values = {value: read_mark(value) for column in constraints for value in column.values}
+    signs = {mark > 0 for mark in values.values() if mark}
+    if signs == {False}:
+        table.source.reading.remark("All marks are negative, so their sign is dropped.")
+        values = {value: mark and -mark for value, mark in values.items()}
+    allowed = {value: mark for value, mark in values.items() if mark is not None and mark >= 0}
+    allowed[""] = 0
+    columns = (map((allowed if c.name else {"": 0}).get, c.cells) for c in constraints)
+    return list(zip(*columns, strict=True))
+
+
+def _apart(table: Table, group: Group) -> Iterator[Group]:
+    """Adjacent tableaux of one input, which is written on every row.
+
+    A new one begins where the same candidates come again, with the same marks or as another word.
+    """
+    entries, start, stop = group.entries, 0, group.rows.stop
+    words = [column.cells for column in table.all(Role.OTHER) if column.is_text]
+
+    def begins_again(end: int) -> bool:
+        first, second = entries[start:end], entries[end : 2 * end - start]
+        if any(_changes_between(cells, first, second) for cells in words):
+            return sorted(e.label for e in first) == sorted(e.label for e in second)
+        return sorted(e[2:5] for e in first) == sorted(e[2:5] for e in second)
+
+    seen: set[str] = set()
+    for k, entry in enumerate(entries):
+        if entry.label in seen:
+            if k - start < 2 or not begins_again(k):
+                table.source.reading.remark(_REPEATS)
+                break
+            first_row = entries[start].row if start else group.rows.start
+            yield Group(group.input, range(first_row, entry.row), entries[start:k])
+            start, seen = k, set()
+        seen.add(entry.label)
+    first_row = entries[start].row if start else group.rows.start
+    yield Group(group.input, range(first_row, stop), entries[start:])
+
+
+def _changes_between(cells: Sequence[str], first: list[Entry], second: list[Entry]) -> bool:
+    before, after = ({cells[entry.row] for entry in each} - {""} for each in (first, second))
+    return len(before) == len(after) == 1 and before != after
+
+
+_REPEATS = (
+    "Some tableaux list a candidate twice. If those are two tableaux, write each input on its "
+    "first row only."
+)
