@@ -90,12 +90,6 @@ def core(bench: Bench) -> Iterator[Row]:
         "Simulation II, repeated", bench.call("import sim2", "sim2.simulate()", 7), 1 / 50
     )
     yield bench.limit("jaxot --help", timer.median(*JAXOT, "--help"), 0.3)
-    once, tenfold = (
-        bench.call("", f"jaxot.load({str(workloads.write_metrics(timer.folder, copies))!r})")
-        for copies in (1, 10)
-    )
-    yield bench.goal("read the metrics grammar", once, 1 / 50)
-    yield bench.limit("ten times that file", tenfold, 12 * once.seconds, "12 times")
     timer.forget()
     small = "learn", ROOT / "docs/examples/syllables.csv"
     first = bench.command(*small, repeats=1, warm=False)
@@ -109,6 +103,22 @@ def core(bench: Bench) -> Iterator[Row]:
             s=1,
         )
     yield bench.goal("typology stress", bench.command("typology", "stress"), 1 / 15, s=1)
+
+
+def reading(bench: Bench) -> Iterator[Row]:
+    yield GOALS
+    folder = bench.timer.folder
+    files = {
+        "a Praat grammar of 1.3 MB": (lambda times: workloads.write_metrics(folder, times), 50),
+        "a corpus of 20,000 rows": (
+            lambda times: workloads.write_corpus(folder, 20_000 * times),
+            30,
+        ),
+    }
+    for name, (write, share) in files.items():
+        once, tenfold = (bench.call("", f"jaxot.load({str(write(times))!r})") for times in (1, 10))
+        yield bench.goal(name, once, 1 / share)
+        yield bench.limit("ten times that file", tenfold, 12 * once.seconds, "12 times")
 
 
 def atlas(bench: Bench) -> Iterator[Row]:
@@ -372,7 +382,7 @@ def gpu_stress(bench: Bench) -> Iterator[Row]:
     )
 
 
-ON_CPU = core, atlas, stress, variationist, kernels, budget, peers, features, experiments
+ON_CPU = core, reading, atlas, stress, variationist, kernels, budget, peers, features, experiments
 PARTS = {part.__name__: part for part in (*ON_CPU, gpu, gpu_stress)}
 
 

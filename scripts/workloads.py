@@ -50,6 +50,19 @@ def write_metrics(folder: Path, copies: int) -> Path:
     )[0]
 
 
+def write_corpus(folder: Path, rows: int) -> Path:
+    """Two candidates for each word, with their shares, the word's count and twelve marks."""
+    chance, path = random.Random(0), folder / f"corpus-{rows}.txt"
+    lines = [["input", "lexeme", "candidate", "obs.prob", "tab.prob", *"ABCDEFGIJKLM"]]
+    for word in range(rows // 2):
+        share, count = round(chance.random(), 4), chance.randint(1, 999)
+        for k in range(2):
+            marks = chance.choices([0, 0, 0, 1, 2], k=12)
+            lines.append([f"w{word}", f"l{word}", f"w{word}c{k}", abs(k - share), count, *marks])
+    path.write_text("".join("\t".join(map(str, line)) + "\n" for line in lines), "utf-8")
+    return path
+
+
 def nine_constraints() -> jaxot.System:
     """Simulation II with a constraint against the denasalised [t]."""
     return jaxot.load("sim2").with_constraint("*t", lambda _, form: "t" in form)

@@ -62,9 +62,11 @@ def read_number(text: str) -> float | None:
     return value if math.isfinite(value) else None
 
 
-def read_frequencies(source: "Source", cells: Sequence[tuple[int, str]]) -> dict[str, float]:
-    """The value of each cell of a column of (line, text). One decimal sign serves the column."""
-    lines = {text: line for line, text in reversed(cells)}
+def read_frequencies(
+    source: "Source", numbers: Sequence[int], cells: Sequence[str]
+) -> dict[str, float]:
+    """The value of each cell of a column, on these lines. One decimal sign serves the column."""
+    lines = dict(zip(reversed(cells), reversed(numbers), strict=True))
     decimal_signs = {sign for text in lines for sign in ".," if sign in _ungrouped(text)}
     values = {"": 0.0} | dict.fromkeys(_WINNER_SIGNS, 1.0)
     for text in sorted(lines.keys() - values.keys(), key=lines.__getitem__):

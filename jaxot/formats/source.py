@@ -5,7 +5,7 @@ import csv
 import io
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from jaxot.base.errors import JaxotError, TooLargeError
@@ -22,7 +22,7 @@ _SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas"}
 
 class Row(NamedTuple):
     line: int
-    cells: list[str]
+    cells: Sequence[str]
 
     def cell(self, column: int) -> str:
         return self.cells[column] if column < len(self.cells) else ""
@@ -68,9 +68,7 @@ class Source:
 
     def grid(self) -> list[Row]:
         """The rows that hold anything, with cells trimmed and empty margins removed."""
-        rows = self._sheet_rows() if self.is_workbook else self._text_rows()
-        trimmed = (Row(line, list(map(str.strip, cells))) for line, cells in rows)
-        grid = [row for row in trimmed if any(row.cells)]
+        grid = self._sheet_rows() if self.is_workbook else self._text_rows()
         if not grid:
             raise self.error(None, "the file is empty.")
         widths = [len(row.cells) for row in grid]
@@ -113,28 +111,30 @@ class Source:
         if counts[self.separator]:
             self.reading.encoding += f", separated by {_SEPARATORS[self.separator]}"
         if self.separator != "\t":
-            return self._unquoted_rows()
+            return _trimmed(self._unquoted_rows())
         # OTSoft quotes nothing, and in SAMPA a double quote marks stress.
-        as_typed = [Row(number, line.split("\t")) for number, line in enumerate(lines, 1)]
+        as_typed = _trimmed((number, line.split("\t")) for number, line in enumerate(lines, 1))
+        if '"' not in self.text:
+            return as_typed
         try:
-            rows = self._unquoted_rows()
+            rows = list(self._unquoted_rows())
         except JaxotError:
             return as_typed
-        swallowed_tabs = '"' in self.text and any("\t" in "".join(row.cells) for row in rows)
+        swallowed_tabs = any("\t" in "".join(cells) for _, cells in rows)
+        rows = _trimmed(rows)
         return as_typed if swallowed_tabs and (_is_even(as_typed) or not _is_even(rows)) else rows
 
-    def _unquoted_rows(self) -> list[Row]:
+    def _unquoted_rows(self) -> Iterator[tuple[int, list[str]]]:
         reader = csv.reader(
             io.StringIO(self.text), delimiter=self.separator, skipinitialspace=True, strict=True
         )
-        rows, first = [], 1
+        first = 1
         try:
             for cells in reader:
-                rows.append(Row(first, cells))
+                yield first, cells
                 first = reader.line_num + 1
         except csv.Error as error:
             raise self.error(first, f"a quoted cell is broken ({error}).") from None
-        return rows
 
     def _sheet_rows(self) -> list[Row]:
         from jaxot.formats.workbook import sheet_rows
@@ -142,8 +142,14 @@ class Source:
         with self.at(None):
             sheet, rows = sheet_rows(self._bytes, self.name, self.part)
         self.reading.encoding = f'a workbook, sheet "{sheet}"'
-        return [Row(number, cells) for number, cells in enumerate(rows, 1)]
+        return _trimmed(enumerate(rows, 1))
+
+
+def _trimmed(rows: Iterable[tuple[int, list[str]]]) -> list[Row]:
+    # The garbage collector passes over tuples of strings, which halves the time for a corpus.
+    trimmed = (Row(line, tuple(map(str.strip, cells))) for line, cells in rows)
+    return [row for row in trimmed if any(row.cells)]
 
 
 def _is_even(rows: list[Row]) -> bool:
-    return len({len(row.cells) for row in rows if any(row.cells)}) == 1
+    return len({len(row.cells) for row in rows}) == 1

@@ -17,7 +17,7 @@ def values_in(table: Table, column: Column | None) -> dict[str, float]:
         return {"": 0.0} | {cell: float("☞" in cell or "👉" in cell) for cell in column.values}
     if column.has_signs:
         return {"": 0.0} | {cell: float(bool(read_sign(cell))) for cell in column.values}
-    return read_frequencies(table.source, list(zip(table.lines, column.cells, strict=True)))
+    return read_frequencies(table.source, table.lines, column.cells)
 
 
 class Counts:

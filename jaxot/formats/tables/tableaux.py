@@ -64,7 +64,7 @@ def _tableaux(sheet: Sheet, overt: OvertForms) -> list[Tableau]:
     counts, tableaux = Counts(table, groups), []
     for group in groups:
         pairs = zip(group.entries, counts.frequencies(group), strict=True)
-        rows = [Candidate(entry.label, entry.marks, entry.overt, count) for entry, count in pairs]
+        rows = tuple(Candidate(e.label, e.marks, e.overt, count) for e, count in pairs)
         tableaux.append(Tableau(group.input, rows, counts.weight(group)))
     return tableaux
 

@@ -36,7 +36,7 @@ def with_one_header(
             raise source.error(own.line, "this header has no input in its corner.")
         rows.append(extended(Row(own.line, []), "", corner))
         rows += [extended(r, _LETTER.sub(r"\g<hand>", r.cell(candidates)), "") for r in section]
-    names = Row(header.line, [""] * candidates + header.cells[candidates:])
+    names = Row(header.line, [*[""] * candidates, *header.cells[candidates:]])
     source.reading.remark("Each tableau's input is taken from the corner of its header.")
     return extended(names, "candidate", "input"), rows, True
 
