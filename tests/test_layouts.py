@@ -4,9 +4,10 @@ import csv
 import io
 import json
 import random
+import re
 
 import pytest
-from conftest import FILES
+from conftest import FILES, ROOT
 
 import jaxot
 from jaxot import Evidence, JaxotError
@@ -128,6 +129,8 @@ STYLES = {
     "zub,zu,.5,1,0,1\nkam,kam,0,0,1,0\nkam,ka,.5,1,0,1\n",
     "group headings": ",,,Markedness,Faithfulness\n" + TOY,
     "weights above": ",weights,,2.5,1\n" + TOY,
+    "totals": TOY + "Total,,2,2,2\n",
+    "exponents": TOY.replace("zub,,1", "zub,,1.000000e+00"),
     "weights below": TOY + "weights:,,,2,1\n",
 }  # fmt: skip
 
@@ -184,6 +187,7 @@ DOUBTS = [
     ("input,output,p,Types,A\nx,a,1,40,1\nx,b,0,40,0\n", "Types=input-frequency", [40, 0]),
     ("input,output,freq,count,A\nx,a,1,2,1\nx,b,3,4,0\n", "count=other", [1, 3]),
     (",,,A\nx,a,1,1,0.5\n,b,,0,0.25\n", "5=other", [1, 0]),
+    (",,Values,\n,,,A\nx,a,1,1\n,b,0,0\n", "Values=frequency", [1, 0]),
     ("Sprache,Wort,output,freq,A\nde,xa,a,1,1\nde,xa,b,,0\n", "Sprache=input", [1, 0]),
 ]
 
@@ -293,3 +297,17 @@ def test_inspect_shows_roles_sizes_encoding_constraints_and_the_first_tableau(cl
     assert [part for part in [*shown, "KeepC 1", "do do 99 0 0 1 0"] if part not in out] == []
     found = json.loads(cli("inspect", path, "--json")[1])
     assert (found["columns"][3]["role"], found["tokens"]) == ("input-frequency", 100)
+
+
+def test_the_manuals_examples_are_read_as_it_says(file):
+    """Those of tableaux are all one system, and those of targets all have its winner."""
+    of_tableaux, of_targets = (ROOT / "docs/formats.md").read_text("utf-8").split("## Targets")
+    examples = re.compile(r"(?ms)^```(?:csv|praat)\n(.*?)^```")
+    first, *others = systems = [jaxot.load(file(text)) for text in examples.findall(of_tableaux)]
+    assert len(others) > 8
+    for system in systems:
+        assert system.constraints == ("NoCoda", "Max")
+        if system.frequencies.any():
+            assert jaxot.Target.data(system).extension <= {"pa", "ta"}
+    for text in examples.findall(of_targets):
+        assert "pa" in next(iter(jaxot.load_targets(file(text), first).values())).extension

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 _MARK = re.compile(
     r"(?:\+|(?P<minus>[-−–]))?0*(?P<count>[0-9]{1,8})(?:[.,]0{1,2}|[.,]0{4,})?!?|(?P<stars>\*+!?\**)|"
 )
+_EXPONENT = re.compile(r"-?[0-9](?:\.[0-9]+)?[eE][-+]?[0-9]{1,2}")
 _NUMBER = re.compile(r"\+?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
 _THOUSANDS = re.compile(
     r"\+?[1-9][0-9]{0,2}(?P<sign>[.,'\s])[0-9]{3}(?:(?P=sign)[0-9]{3})*(?![0-9])"
@@ -29,6 +30,8 @@ MARKS_ADVICE = f"Marks are whole numbers from 0 to {MAX_MARKS:,}, or stars"
 @functools.lru_cache(maxsize=4096)
 def read_mark(cell: str) -> int | None:
     """`2`, `2.0`, `**`, `*!*` or an empty cell as a count, which may be negative; else None."""
+    if _EXPONENT.fullmatch(cell) and float(cell).is_integer():
+        cell = f"{float(cell):.0f}"
     match = _MARK.fullmatch(re.sub(r"\s+(?=[*!])", "", cell.replace("∗", "*")))
     count = match and (int(match["count"]) if match["count"] else (match["stars"] or "").count("*"))
     if match is None or count is None or count > MAX_MARKS:
@@ -38,7 +41,8 @@ def read_mark(cell: str) -> int | None:
 
 def read_sign(cell: str) -> bool | None:
     """Whether a cell says yes, as `☞`, `x` and `TRUE` do, or no; None if it says neither."""
-    return cell.casefold() in _YES if cell.casefold() in _YES | _NO else None
+    word = re.sub(r"^([01])\.0+$", r"\1", cell.casefold())
+    return word in _YES if word in _YES or word in _NO else None
 
 
 def is_number(cell: str) -> bool:

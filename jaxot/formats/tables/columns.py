@@ -56,7 +56,8 @@ class Column:
     def is_prose(self) -> bool:
         """Words, which could not be mistyped marks, a spreadsheet's errors or winner marks."""
         has_word = any(len(_LETTER.findall(v)) > 1 and v[0] != "#" for v in self.sample)
-        return has_word and not (any(map(is_number, self.sample)) or self.has_signs)
+        is_varied = has_word or len(self.sample) > 5
+        return is_varied and not (any(map(is_number, self.sample)) or self.has_signs)
 
     @property
     def has_marks(self) -> bool:

@@ -10,10 +10,11 @@ from jaxot.formats.source import Row, Source
 from jaxot.formats.tables import textbook
 from jaxot.formats.tables.columns import Table
 from jaxot.formats.tables.declarations import is_declaration
-from jaxot.formats.tables.headings import FORMS, NAMING, word_for
+from jaxot.formats.tables.headings import FORMS, NAMING, Word, word_for
 from jaxot.formats.tables.roles import NO_TABLEAUX
 
 _MOST_TITLES = 50
+_TOTALS = re.compile(r"(?i:(grand )?totals?):?|(Sum|SUM):?")
 _WEIGHTS = re.compile(r"(?i)(constraint )?(weights?|ranking values?)\s*[:=]?")
 
 
@@ -42,6 +43,8 @@ def find_sheet(source: Source, grid: list[Row], chosen: Mapping[str, str]) -> Sh
             break
     if not weights and body and _says_weights(body[-1]):
         weights = body.pop()
+    if body and _gives_totals(body[-1]):
+        source.reading.remark(f"The totals in {source.place(body.pop().line)} are not used.")
     if not body:
         raise source.error((abbreviations or header).line, "no tableaux follow the header.")
     if weights:
@@ -100,7 +103,17 @@ def _says_weights(row: Row) -> bool:
     return bool(_WEIGHTS.fullmatch(first) and others and all(map(is_number, others)))
 
 
+def _gives_totals(row: Row) -> bool:
+    first, *others = filter(None, row.cells)
+    return bool(_TOTALS.fullmatch(first) and others and all(map(is_number, others)))
+
+
 def _has_only_numbers(header: Row, row: Row) -> bool:
     """And neither an input nor a candidate, which might be numbered."""
     forms = [k for k, cell in enumerate(header.cells) if word_for(cell) in FORMS] or [0, 1]
-    return not any(map(row.cell, forms)) and all(map(is_number, filter(None, row.cells)))
+    filled = [
+        cell
+        for k, cell in enumerate(row.cells)
+        if cell and word_for(header.cell(k)) is not Word.REMARK
+    ]
+    return not any(map(row.cell, forms)) and all(map(is_number, filled))

@@ -6,7 +6,7 @@ go by their cells and their place. Where that leaves a real doubt, the table is 
 
 from collections.abc import Callable
 
-from jaxot.formats.numbers import read_mark
+from jaxot.formats.numbers import is_number, read_mark
 from jaxot.formats.reading import Role
 from jaxot.formats.source import Row
 from jaxot.formats.tables.columns import Column, Table
@@ -63,6 +63,7 @@ def assign_tableau_roles(table: Table, weights: Row | None) -> None:
     _keep_one_frequency(table)
     if not table.all(Role.CONSTRAINT):
         raise table.source.error(None, NO_TABLEAUX)
+    _check_third_column(table)
 
 
 def assign_comparative_roles(table: Table) -> None:
@@ -189,7 +190,9 @@ def _find_unheaded_frequency(table: Table) -> None:
 
 
 def _role_by_place(table: Table, column: Column, weights: Row | None) -> Role:
-    if column.is_prose or (not column.name and _is_index(column)):
+    precedes_forms = any(column.position < each.position for each in table.all(Role.CANDIDATE))
+    is_label = precedes_forms and column.is_text and not any(map(is_number, column.sample))
+    if column.is_prose or is_label or (not column.name and _is_index(column)):
         return Role.OTHER
     # OTSoft's constraints start at its fourth column, even if the third is empty.
     follows_gap = column.position and column.position - 1 not in (c.position for c in table.columns)
@@ -206,6 +209,16 @@ def _role_by_place(table: Table, column: Column, weights: Row | None) -> Role:
     if not column.values and column.name.casefold().startswith("hidden"):
         return Role.OTHER
     return Role.CONSTRAINT
+
+
+def _check_third_column(table: Table) -> None:
+    """A word in just one of two header rows may stand over OTSoft's column of frequencies."""
+    first, *others = table.all(Role.CONSTRAINT)
+    is_half_named = bool(first.heading) != bool(first.abbreviation)
+    has_two_rows = first.abbreviation or any(column.abbreviation for column in others)
+    if first.position == 2 and is_half_named and has_two_rows and first not in table.chosen:
+        problem = f"{first} is named in only one of the two header rows."
+        raise table.doubt(problem, first, Role.FREQUENCY, Role.CONSTRAINT)
 
 
 def _is_score(table: Table, column: Column) -> bool:

@@ -46,7 +46,8 @@ def read_tableaux(
             comparative=is_comparative,
         )
     by_position = {column.position: name for column, name in zip(constraints, names, strict=True)}
-    return declared(source, sheet.declarations, system, by_position)
+    unused = {column.position for column in table.all(Role.OTHER) if column.word is Word.REMARK}
+    return declared(source, sheet.declarations, system, by_position, unused)
 
 
 def _tableaux(sheet: Sheet, overt: OvertForms) -> list[Tableau]:
