@@ -53,7 +53,7 @@ def write_metrics(folder: Path, copies: int) -> Path:
 def write_corpus(folder: Path, rows: int) -> Path:
     """Two candidates for each word, with their shares, the word's count and twelve marks."""
     chance, path = random.Random(0), folder / f"corpus-{rows}.txt"
-    lines = [["input", "lexeme", "candidate", "obs.prob", "tab.prob", *"ABCDEFGIJKLM"]]
+    lines: list[list] = [["input", "lexeme", "candidate", "obs.prob", "tab.prob", *"ABCDEFGIJKLM"]]
     for word in range(rows // 2):
         share, count = round(chance.random(), 4), chance.randint(1, 999)
         for k in range(2):

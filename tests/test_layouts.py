@@ -129,6 +129,21 @@ STYLES = {
     "zub,zu,.5,1,0,1\nkam,kam,0,0,1,0\nkam,ka,.5,1,0,1\n",
     "group headings": ",,,Markedness,Faithfulness\n" + TOY,
     "weights above": ",weights,,2.5,1\n" + TOY,
+    "a caption": "/zub/,NoFinal,Keep\nzub,*,\n► zu,,*\n(2) Again\n"
+    "/kam/,NoFinal,Keep\nkam,*,\n► ka,,*\n",
+    "a footnote": TOY + "\nAll data are invented.\n",
+    "a gloss and ditto marks": TOY.replace("\n,zu", "\n'dog',zu").replace("\n,ka", "\n〃,ka"),
+    "scattered rows": "UR,SR,n,NoFinal,Keep\nzub,zub,0,1,0\nkam,kam,0,1,0\n"
+    "zub,zu,1,0,1\nkam,ka,1,0,1\n",
+    "W and L beside the marks": TOY.replace(",,1,\n", ",,*W,L\n"),
+    "labelled header rows": "Names,,,No final C,Keep it\nShort,v2" + TOY[1:],
+    "weights beside sums": ",,,NoFinal,Keep\n,,,1.5,0.7,H,eH,p\nzub,zub,,1,,1.5,.2,.3\n"
+    ",zu,1,,1,.7,.5,.7\nkam,kam,,1,,1.5,.2,.3\n,ka,1,,1,.7,.5,.7\n",
+    "dashes": TOY.replace(",,1,\n", ",,1,-\n"),
+    "R's row names": "input,output,n,NoFinal,Keep\n1,zub,zub,0,1,0\n2,zub,zu,1,0,1\n"
+    "3,kam,kam,0,1,0\n4,kam,ka,1,0,1\n",
+    "trials and sums": "input,output,n,NoFinal,Keep,Total,Trial id\nzub,zub,0,1,0,1,1\n"
+    "zub,zu,1,0,1,1,1\nkam,kam,0,1,0,1,1\nkam,ka,1,0,1,1,1\n",
     "totals": TOY + "Total,,2,2,2\n",
     "exponents": TOY.replace("zub,,1", "zub,,1.000000e+00"),
     "weights below": TOY + "weights:,,,2,1\n",
@@ -212,6 +227,10 @@ def test_a_doubt_is_refused_with_the_option_that_settles_it(cli, file, text, opt
         (TOY.replace("zu,1,,1", "zu,1,,x"), {}, 'line 3: .* "x" under Keep'),
         ("input,winner,loser,A,B\nx,a,b,W,L\nx,a,c,w,L\n", {}, 'line 3: "w" under "A"'),
         ("/a/,A,B\na,*,\n☞b,,*\n/c/,A,C\nc,*,\n☞d,,*\n", {}, "line 4: .* differs .* in B and C"),
+        ("/a/,A,B\na,*,\n☞b,,*\n/c/,C,B\nc,*,\n☞d,,*\n", {}, "line 4: .* differs .* in A and C"),
+        ("/a/,A,B\na,*,\n/c/,A,B,C,D,E\nc,*\n", {}, "line 3: .* differs .* in C, D and E"),
+        (",,,A,Align\nx,a,1,1,\n,b,,,gr\n", {}, 'line 3: .* "gr" under Align'),
+        ("input,output,constraint,marks\nx,a,Max,1\nx,b,Max,0\n", {}, "a column of its own"),
         ("input,output,p,tab.prob,A\nx,a,1,5,1\nx,b,0,6,0\n", {}, "line 3: /x/ has both 5 and 6"),
         (TOY + "[faithfulness],,,,maybe\n", {}, 'line 6: "maybe" under Keep'),
         (TOY + "[fixed],Keep >> Kep\n", {}, 'line 6: There is no constraint "Kep"'),

@@ -62,6 +62,9 @@ LISTS = {
     "brackets": "UR,SR,N\n/zub/,[zu],2\n,[zub],1\n/zud/,[zu],1\n",
     "an experiment's log": "subject,trial,input,response\n1,1,zub,zu\n1,2,zub,zu\n"
     "2,1,zub,zub\n2,2,zud,zu\n",
+    "counts and shares": "input,output,n,%,year\nzub,zu,2,66.7,1990\nzub,zub,1,33.3,1990\n"
+    "zud,zu,1,100,1991\n",
+    "arrows": "zub -> zu\nzub -> zu\nzub -> zub\nzud -> zu\n",
     "several inputs": "input,output,count\nzub zud,zu,2\nzub,zu,1\nzub,zub,1\n",
     "tableaux": ",,,C1,C2\nzub,zub,1,1,\n,zu,2,,1\nzud,zud,,1,\n,zu,1,,1\n",
     "unquoted": "3 pairs\nzu zu 2 1 zub\nzub zub 1 1 zub\nzu zu 1 2 zud\n",
@@ -104,6 +107,8 @@ def test_a_column_may_name_each_rows_language(file):
         ("old,new\nzub,zoo\nzud,zuu\nzu,zu\n", r"line 2: no candidate has the overt form"),
         ("input,output\nzub,zu\nzuk,zu\n", 'line 3: There is no input "zuk"'),
         ("input,output,RT\nzub,zu,512\nzub,zu,480\n", "line 1: .*--column 'targets:RT=other'"),
+        ("input,output,age\nzub,zu,3\nzud,zu,4\n", "line 1: .*--column 'targets:age=other'"),
+        ("UR,old,new\nzub,zub,zoo\nzud,zud,zuu\n", 'line 1: "new" stands among the languages'),
         ("some prose\n", "no targets found"),
     ],
 )

@@ -19,9 +19,11 @@ _NUMBER = re.compile(r"\+?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
 _THOUSANDS = re.compile(
     r"\+?[1-9][0-9]{0,2}(?P<sign>[.,'\s])[0-9]{3}(?:(?P=sign)[0-9]{3})*(?![0-9])"
 )
-_WINNER_SIGNS = ("☞", "👉", "→", "->", "✓", "✔")
-_YES = {*_WINNER_SIGNS, "1", "x", "*", "+", "w", "y", "yes", "true", "t", "winner", "win", "opt"}
-_NO = {"0", "-", "l", "n", "no", "false", "f", "loser"}
+HANDS = "☞👉☛►▶➔➜\uf046"
+"""What points at a winner. The last is the hand of the font Wingdings."""
+_WINNER_SIGNS = (*HANDS, "→", "->", "✓", "✔")
+_YES = {*_WINNER_SIGNS, "1", "x", "*", "+", "w", "y", "yes", "true", "winner", "win", "opt"}
+_NO = {"0", "-", "l", "n", "no", "false", "loser", "✗", "✘", "☹", "💣"}
 _COMPARISON = re.compile(r"[0-9*]*\s*[WL]\s*[0-9*]*|e")
 _NUMERIC = re.compile(r"[-+−–]?[0-9.,'\s]*[0-9][.,]?(?:[eE][-+]?[0-9]+|/[0-9]+)?\s*%?")
 MARKS_ADVICE = f"Marks are whole numbers from 0 to {MAX_MARKS:,}, or stars"

@@ -34,6 +34,11 @@ class ColumnRead(NamedTuple):
         return f'"{self.heading}"' if self.heading else f"column {self.number}"
 
 
+def _some(names: list[str]) -> str:
+    """A column that is no constraint stands at either end of them, so both ends are shown."""
+    return listed(names if len(names) <= 8 else [*names[:3], f"{len(names) - 6} more", *names[-3:]])
+
+
 @dataclass
 class Reading:
     file: str
@@ -58,7 +63,7 @@ class Reading:
         for column in self.columns:
             by_role[column.role].append(str(column))
         unused = by_role.pop(Role.OTHER, None)
-        parts = [f"{role} = {listed(names, limit=4)}" for role, names in by_role.items()]
+        parts = [f"{role} = {_some(names)}" for role, names in by_role.items()]
         if unused:
             parts.append(f"not used: {listed(unused, limit=20)}")
         return f"Read as {'; '.join(parts)}."

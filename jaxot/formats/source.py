@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from jaxot.base.errors import JaxotError, TooLargeError
 from jaxot.base.files import PathLike, file_and_part
+from jaxot.base.text import listed
 from jaxot.formats.reading import Reading
 from jaxot.formats.survey import check_extent
 
@@ -140,7 +141,9 @@ class Source:
         from jaxot.formats.workbook import sheet_rows
 
         with self.at(None):
-            sheet, rows = sheet_rows(self._bytes, self.name, self.part)
+            sheet, rows, merged = sheet_rows(self._bytes, self.name, self.part)
+        if merged:
+            self.reading.remark(f"What is merged in {listed(merged, limit=3)} counts in each cell.")
         self.reading.encoding = f'a workbook, sheet "{sheet}"'
         return _trimmed(enumerate(rows, 1))
 

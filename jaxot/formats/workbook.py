@@ -10,8 +10,13 @@ from jaxot.formats.numbers import is_comparison, is_number
 from jaxot.formats.survey import Survey, cell_name, check_extent, surveys
 
 
-def sheet_rows(content: bytes, file: str, wanted: str | None) -> tuple[str, list[list[str]]]:
-    """The sheet's name and rows. Without `wanted`, only one sheet may hold anything."""
+def sheet_rows(
+    content: bytes, file: str, wanted: str | None
+) -> tuple[str, list[list[str]], list[str]]:
+    """The sheet's name, its rows, and its merged numbers.
+
+    Without `wanted`, only one sheet may hold anything.
+    """
     try:
         surveyed = surveys(content)
         for name, survey in surveyed.items():
@@ -33,9 +38,9 @@ def sheet_rows(content: bytes, file: str, wanted: str | None) -> tuple[str, list
             "in a spreadsheet program, and save it again."
         )
     rows = _texts(sheet)
-    for first, last in sheet.merged_cell_ranges if survey.merged is None else survey.merged:
-        _spread(rows, first, last)
-    return name, rows
+    merged = sheet.merged_cell_ranges if survey.merged is None else survey.merged
+    spread = [f"{cell_name(*a)}:{cell_name(*b)}" for a, b in merged if _spread(rows, a, b)]
+    return name, rows, spread
 
 
 def _chosen(book: CalamineWorkbook, file: str, wanted: str | None) -> str:
@@ -69,11 +74,13 @@ def _text(value: object) -> str:
     return unicodedata.normalize("NFC", str(value))
 
 
-def _spread(rows: list[list[str]], first: tuple[int, int], last: tuple[int, int]) -> None:
+def _spread(rows: list[list[str]], first: tuple[int, int], last: tuple[int, int]) -> bool:
     """A merged mark or number counts in all its cells. A merged input or title stands once."""
     (top, left), (bottom, right) = first, last
     value = rows[top][left].strip() if top < len(rows) and left < len(rows[top]) else ""
-    if value and (is_number(value) or is_comparison(value)):
-        right = min(right, len(rows[top]) - 1)
-        for row in filter(None, rows[top : bottom + 1]):
-            row[left : right + 1] = [value] * (right + 1 - left)
+    if not (value and (is_number(value) or is_comparison(value))):
+        return False
+    right = min(right, len(rows[top]) - 1)
+    for row in filter(None, rows[top : bottom + 1]):
+        row[left : right + 1] = [value] * (right + 1 - left)
+    return True

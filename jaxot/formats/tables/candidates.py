@@ -1,18 +1,22 @@
 """The candidates of a table, with their marks, grouped by input."""
 
+import collections
 import itertools
 import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from jaxot.base.errors import JaxotError
-from jaxot.base.text import base_form, counted, surface_form
-from jaxot.formats.numbers import MARKS_ADVICE, read_mark
+from jaxot.base.text import base_form, counted, listed, surface_form
+from jaxot.formats.numbers import HANDS, MARKS_ADVICE, read_mark
 from jaxot.formats.overt import OvertForms
 from jaxot.formats.reading import Role
 from jaxot.formats.tables.columns import Column, Table
 
-_HAND = re.compile(r"[☞👉]\s*")
+_DITTO = ("〃", '"', "''", "”", "″")
+_GLOSS = re.compile(r"['‘][^'’]+['’]")
+_SATISFIED = ("-", "–", "✓", "✔", "√")
+_HAND = re.compile(rf"[{HANDS}]\s*|(?:→|->)\s+")
 
 
 class Entry(NamedTuple):
@@ -30,12 +34,12 @@ class Group(NamedTuple):
     """One tableau."""
 
     input: str
-    rows: range
+    rows: Sequence[int]
     entries: list[Entry]
 
 
 def groups_of(table: Table, overt: OvertForms) -> list[Group]:
-    inputs, reader = table.cells(Role.INPUT), _Reader(table, overt)
+    inputs, reader = _inputs(table), _Reader(table, overt)
     # An input stands on its tableau's first row, or on every row.
     starts = [k for k, base in enumerate(inputs) if base and (k == 0 or base != inputs[k - 1])]
     if reader.entries("", range(starts[0] if starts else len(inputs)), may_be_empty=True):
@@ -48,7 +52,49 @@ def groups_of(table: Table, overt: OvertForms) -> list[Group]:
     if split := len(groups) - len(starts):
         places = counted(split, "place")
         table.source.reading.remark(f"In {places}, an input starts over as a new tableau.")
+    groups = _gathered(table, groups) if all(inputs) else groups
+    if lone := [group.input for group in groups if len(group.entries) == 1]:
+        table.source.reading.remark(
+            f"There is only one candidate for {listed(map(base_form, lone), limit=3)}."
+        )
     return groups
+
+
+def _inputs(table: Table) -> Sequence[str]:
+    """Ditto marks, and a gloss in quotes under its input, begin no tableau."""
+    column = table.one(Role.INPUT)
+    assert column
+    glosses = (
+        set(filter(_GLOSS.fullmatch, column.values))
+        if not _GLOSS.fullmatch(column.cells[0])
+        else set()
+    )
+    if not (glosses or set(_DITTO) & set(column.values)):
+        return column.cells
+    inputs: list[str] = []
+    for cell in column.cells:
+        is_gloss = cell in glosses and inputs and inputs[-1]
+        if is_gloss:
+            table.source.reading.remark("Words in quotes under an input are taken for its gloss.")
+        inputs.append("" if is_gloss or cell in _DITTO else cell)
+    return inputs
+
+
+def _gathered(table: Table, groups: list[Group]) -> list[Group]:
+    """In a table that was sorted by something else, an input's rows lie scattered."""
+    by_input = collections.defaultdict(list)
+    for group in groups:
+        by_input[group.input].append(group)
+    repeated = [own for own in by_input.values() if len(own) > 1]
+    entries = [[entry for group in own for entry in group.entries] for own in repeated]
+    is_scattered = any(len(group.entries) == 1 for own in repeated for group in own)
+    if not is_scattered or any(len({entry.label for entry in own}) < len(own) for own in entries):
+        return groups
+    table.source.reading.remark("Each input's scattered rows are gathered into one tableau.")
+    return [
+        Group(base, [k for g in own for k in g.rows], [entry for g in own for entry in g.entries])
+        for base, own in by_input.items()
+    ]
 
 
 class _Reader:
@@ -121,7 +167,9 @@ def _marks(table: Table, constraints: Sequence[Column]) -> list[tuple[int | None
         table.source.reading.remark("All marks are negative, so their sign is dropped.")
         values = {value: mark and -mark for value, mark in values.items()}
     allowed = {value: mark for value, mark in values.items() if mark is not None and mark >= 0}
-    allowed[""] = 0
+    allowed |= dict.fromkeys(["", *_SATISFIED], 0)
+    if dashes := sorted(values.keys() & set(_SATISFIED)):
+        table.source.reading.remark(f"{listed(dashes, 'or')} is taken for no mark.")
     columns = (map((allowed if c.name else {"": 0}).get, c.cells) for c in constraints)
     return list(zip(*columns, strict=True))
 
@@ -131,7 +179,7 @@ def _apart(table: Table, group: Group) -> Iterator[Group]:
 
     A new one begins where the same candidates come again, with the same marks or as another word.
     """
-    entries, start, stop = group.entries, 0, group.rows.stop
+    entries, start, stop = group.entries, 0, group.rows[-1] + 1
     words = [column.cells for column in table.all(Role.OTHER) if column.is_text]
 
     def begins_again(end: int) -> bool:
@@ -146,11 +194,11 @@ def _apart(table: Table, group: Group) -> Iterator[Group]:
             if k - start < 2 or not begins_again(k):
                 table.source.reading.remark(_REPEATS)
                 break
-            first_row = entries[start].row if start else group.rows.start
+            first_row = entries[start].row if start else group.rows[0]
             yield Group(group.input, range(first_row, entry.row), entries[start:k])
             start, seen = k, set()
         seen.add(entry.label)
-    first_row = entries[start].row if start else group.rows.start
+    first_row = entries[start].row if start else group.rows[0]
     yield Group(group.input, range(first_row, stop), entries[start:])
 
 

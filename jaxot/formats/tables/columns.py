@@ -7,13 +7,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from jaxot.base.errors import JaxotError, unknown
-from jaxot.formats.numbers import is_comparison, is_number, read_mark, read_sign
+from jaxot.formats.numbers import HANDS, is_comparison, is_number, read_mark, read_sign
 from jaxot.formats.reading import ColumnRead, Role
 from jaxot.formats.source import Row, Source
 from jaxot.formats.tables.headings import Word, word_for
 
 _SAMPLE = 200
-_LETTERING = re.compile(r"(\(?([a-z]|[ivx]+)[.)])?\s*[☞👉]?\s*(\(?([a-z]|[ivx]+)[.)])?")
+_ITEM = r"(\(?([a-z]|[ivx]+)[.)])?"
+_LETTERING = re.compile(rf"{_ITEM}\s*[{HANDS}→☹💣]?\s*{_ITEM}|F")
 _LETTER = re.compile(r"[^\W\d_]")
 
 
@@ -81,6 +82,11 @@ class Column:
     def has_lettering(self) -> bool:
         """Such as `a.` and `b. ☞`, as textbooks put before candidates."""
         return bool(self.values) and all(map(_LETTERING.fullmatch, self.values))
+
+    @property
+    def pointing(self) -> list[str]:
+        """The cells that point at a winner. In the font Wingdings, F is a hand."""
+        return [value for value in self.values if set(value) & {*HANDS, "→", "F"}]
 
     @property
     def counts_up(self) -> bool:

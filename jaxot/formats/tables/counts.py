@@ -1,5 +1,7 @@
 """How often each candidate and each input occurs, from the columns that say so."""
 
+import statistics
+
 from jaxot.base.text import base_form, surface_form
 from jaxot.formats.numbers import read_frequencies, read_sign
 from jaxot.formats.reading import Role
@@ -14,7 +16,7 @@ def values_in(table: Table, column: Column | None) -> dict[str, float]:
     if column is None:
         return {"": 0.0}
     if table.roles[column] is Role.WINNER and column.has_lettering:
-        return {"": 0.0} | {cell: float("☞" in cell or "👉" in cell) for cell in column.values}
+        return dict.fromkeys(["", *column.values], 0.0) | dict.fromkeys(column.pointing, 1.0)
     if column.has_signs:
         return {"": 0.0} | {cell: float(bool(read_sign(cell))) for cell in column.values}
     return read_frequencies(table.source, table.lines, column.cells)
@@ -45,7 +47,7 @@ class Counts:
         total = self._of_input(group, self._of_inputs)
         if total is None and self._of_inputs and any(found):
             fault = f"{base_form(group.input)} has no {self._of_inputs}."
-            raise self._table.source.error(self._table.lines[group.rows.start], fault)
+            raise self._table.source.error(self._table.lines[group.rows[0]], fault)
         return found if total is None or not any(found) else _scaled(found, total)
 
     def weight(self, group: Group) -> float:
@@ -93,16 +95,16 @@ def _check_no_counts_among_marks(table: Table, groups: list[Group], *, has_data:
     constraints = table.all(Role.CONSTRAINT)
     marks = zip(*(entry.marks for group in groups for entry in group.entries), strict=True)
     highest = list(map(max, marks))
-    place = highest.index(max(highest))
-    column, others = constraints[place], highest[:place] + highest[place + 1 :]
-    is_large = others and highest[place] >= max(_COUNTS_FROM, _TIMES_THE_MARKS * max(others))
-    if not is_large or column in table.chosen:
-        return
-    if all(len({entry.marks[place] for entry in group.entries}) == 1 for group in groups):
-        problem = (
-            f"{column} is the same for all candidates of an input, and reaches {highest[place]}."
-        )
-        raise table.doubt(problem, column, Role.INPUT_FREQUENCY, Role.CONSTRAINT)
-    if not has_data and column.position != 3 and place in (0, len(constraints) - 1):
-        problem = f"{column} reaches {highest[place]}, so it may hold frequencies and not marks."
-        raise table.doubt(problem, column, Role.FREQUENCY, Role.CONSTRAINT)
+    least = max(_COUNTS_FROM, _TIMES_THE_MARKS * statistics.median_low(highest))
+    for place, column in enumerate(constraints):
+        if highest[place] < least or column in table.chosen:
+            continue
+        reach = f"{column} reaches {highest[place]:,}"
+        if all(len({entry.marks[place] for entry in group.entries}) == 1 for group in groups):
+            problem = f"{reach}, and is the same for all candidates of an input."
+            raise table.doubt(problem, column, Role.INPUT_FREQUENCY, Role.CONSTRAINT)
+        # OTSoft's layout has a place for frequencies, even where they are left out.
+        has_no_place = constraints[0].position == table.columns.index(constraints[0])
+        if has_no_place and not has_data and place in (0, len(constraints) - 1):
+            problem = f"{reach}, so it may hold frequencies and not marks."
+            raise table.doubt(problem, column, Role.FREQUENCY, Role.CONSTRAINT)

@@ -57,6 +57,11 @@ def by_column(matcher: Matcher, table: Table) -> dict[str, Target]:
         if found := table.all(role):
             problem = f"each column of forms is a language, so {found[0]} cannot be the {role}."
             raise table.doubt(problem, found[0])
+    first = table.all(Role.CANDIDATE)[0].position
+    for column in set(table.all(Role.OTHER)) - table.chosen:
+        if column.position > first and column.is_text and not column.word:
+            problem = f"{column} stands among the languages, but has no form of the system."
+            raise table.doubt(problem, column)
     named = zip(table.lines, inputs.cells, strict=True) if inputs else ()
     tableaux = _tableaux(matcher, named, "has two rows")
     for column in table.all(Role.CANDIDATE):

@@ -4,6 +4,7 @@ The user's choices come first. Next come the roles on which a heading and its ce
 go by their cells and their place. Where that leaves a real doubt, the table is refused.
 """
 
+import re
 from collections.abc import Callable
 
 from jaxot.formats.numbers import is_number, read_mark
@@ -46,7 +47,9 @@ def evident_role(column: Column) -> Role | None:
         return _OF_NUMBERS[word] if word is Word.WINNER or not column.has_stars else None
     if word is Word.REMARK and not (column.values and column.has_marks):
         return Role.OTHER
-    if word is Word.NUMBERING:
+    if word is Word.NUMBERING and not (column.is_text or column.has_stars):
+        return Role.OTHER
+    if word is Word.PERHAPS_NUMBERING:
         # `Id` and `*C#` over marks are constraints.
         is_numbered = column.counts_up and (column.position < 2 or column.name.casefold() != "id")
         return Role.OTHER if is_numbered or ("#" in column.name and not column.has_marks) else None
@@ -56,6 +59,10 @@ def evident_role(column: Column) -> Role | None:
 def assign_tableau_roles(table: Table, weights: Row | None) -> None:
     """`weights` is a row that has a number under each constraint, if the table has one."""
     _assign_evident(table)
+    if long := [c for c in table.open if c.name.casefold() == "constraint" and c.is_text]:
+        raise table.doubt("each constraint needs a column of its own, not a row.", long[0])
+    if not table.all(Role.CANDIDATE):
+        table.roles |= dict.fromkeys(set(table.all(Role.HIDDEN)) - table.chosen, Role.CANDIDATE)
     _find_forms(table)
     _find_unheaded_frequency(table)
     for column in table.open:
@@ -98,6 +105,9 @@ def assign_target_roles(
         return 2 * sum(map(test, column.sample)) >= len(column.sample) > 0
 
     _assign_evident(table)
+    if not table.all(Role.CANDIDATE):
+        named = (c for c in table.all(Role.WINNER) + table.all(Role.HIDDEN) if mostly(c, is_form))
+        table.roles |= dict.fromkeys(named, Role.CANDIDATE)
     has_candidates = bool(table.all(Role.CANDIDATE))
     forms = [column for column in table.open if mostly(column, is_form)]
     inputs = [column for column in table.open if mostly(column, is_input)]
@@ -110,14 +120,36 @@ def assign_target_roles(
             table.roles[column] = Role.CANDIDATE
         elif column.word is Word.PERHAPS_WINNER:
             table.roles[column] = Role.WINNER
-        elif column.values and not column.is_text and not _numbers_rows(column):
+        elif column.values and not column.is_text and not _is_aside(column):
             table.roles[column] = Role.FREQUENCY
         else:
             table.roles[column] = Role.OTHER
 
 
-def _numbers_rows(column: Column) -> bool:
-    return column.word is Word.NUMBERING or (not column.name and _is_index(column))
+def settle_counts(table: Table) -> None:
+    """In targets, numbers under an unknown heading are a language's frequencies, or a doubt."""
+    counts = table.all(Role.FREQUENCY)
+    guessed = [c for c in counts if c.name and not c.word and c not in table.chosen]
+    if guessed and len(guessed) < len(counts):
+        table.roles |= dict.fromkeys(guessed, Role.OTHER)
+    elif guessed:
+        # Languages differ in which forms they lack. Ages and reaction times are never 0.
+        cells = [cell for column in guessed for cell in column.cells]
+        are_shares = any(re.fullmatch(r"0*([.,][0-9]*)?|.*%", cell) for cell in cells)
+        rows = list(zip(table.cells(Role.INPUT), table.cells(Role.CANDIDATE), strict=True))
+        inputs = {base for base, _ in rows}
+        are_languages = are_shares or len(guessed) > 1
+        if not are_languages or len(set(rows)) < len(rows) or len(inputs - {""}) == len(rows):
+            problem = f"{guessed[0]} may hold frequencies, or else say something of each token."
+            raise table.doubt(problem, guessed[0], Role.FREQUENCY, Role.OTHER)
+        return
+    if not table.chosen.issuperset(table.all(Role.FREQUENCY)) and any(c.name for c in counts):
+        _keep_one_frequency(table)
+
+
+def _is_aside(column: Column) -> bool:
+    is_total = column.word is Word.PERHAPS_SCORE and len(column.name) > 1
+    return is_total or (not column.name and _is_index(column))
 
 
 def _holds_some(column: Column, is_form: Callable[[str], bool]) -> bool:
@@ -177,8 +209,7 @@ def _find_unheaded_frequency(table: Table) -> None:
         if column.name or column.is_prose or _is_index(column):
             continue
         if column.has_lettering:
-            has_hand = any("☞" in value or "👉" in value for value in column.values)
-            table.roles[column] = Role.WINNER if has_hand else Role.OTHER
+            table.roles[column] = Role.WINNER if column.pointing else Role.OTHER
             continue
         # Beside it, a later column headed `Count` is a constraint if its cells allow.
         for rival in set(table.all(Role.FREQUENCY)) - table.chosen:
@@ -191,8 +222,8 @@ def _find_unheaded_frequency(table: Table) -> None:
 
 def _role_by_place(table: Table, column: Column, weights: Row | None) -> Role:
     precedes_forms = any(column.position < each.position for each in table.all(Role.CANDIDATE))
-    is_label = precedes_forms and column.is_text and not any(map(is_number, column.sample))
-    if column.is_prose or is_label or (not column.name and _is_index(column)):
+    is_label = precedes_forms and not any(map(is_number, column.sample))
+    if is_label or _is_remark(table, column) or (not column.name and _is_index(column)):
         return Role.OTHER
     # OTSoft's constraints start at its fourth column, even if the third is empty.
     follows_gap = column.position and column.position - 1 not in (c.position for c in table.columns)
@@ -202,13 +233,28 @@ def _role_by_place(table: Table, column: Column, weights: Row | None) -> Role:
     may_count = column.word is Word.PERHAPS_FREQUENCY and not column.has_stars
     if may_count and not table.all(Role.FREQUENCY) and (leads or not column.has_marks):
         return Role.FREQUENCY
+    has_no_weight = weights is not None and not weights.cell(column.position)
+    if has_no_weight and column.name and not (column.has_marks or column.is_text):
+        return Role.OTHER
     if column.word in (Word.PERHAPS_SCORE, Word.PERHAPS_FREQUENCY):
-        has_no_weight = weights is not None and not weights.cell(column.position)
         if has_no_weight or not (column.has_marks or column.is_text) or _is_score(table, column):
             return Role.OTHER
+        if column.word is Word.PERHAPS_SCORE:
+            table.source.reading.remark(f"{column} is taken for a constraint.")
     if not column.values and column.name.casefold().startswith("hidden"):
         return Role.OTHER
     return Role.CONSTRAINT
+
+
+def _is_remark(table: Table, column: Column) -> bool:
+    """Among the constraints, a few short words may be marks, written as the offending segments."""
+    if not column.is_prose:
+        return False
+    inputs = table.cells(Role.INPUT)
+    goes_with_inputs = all(base for base, cell in zip(inputs, column.cells, strict=True) if cell)
+    is_sentence = any(" " in v or (len(v) > 3 and v.istitle()) for v in column.sample)
+    is_apart = not (column.name and table.all(Role.CONSTRAINT))
+    return is_apart or is_sentence or all(column.cells) or (goes_with_inputs and not all(inputs))
 
 
 def _check_third_column(table: Table) -> None:
@@ -222,12 +268,18 @@ def _check_third_column(table: Table) -> None:
 
 
 def _is_score(table: Table, column: Column) -> bool:
-    """Negative numbers beside positive marks."""
+    """Negative numbers beside positive marks, or the sum of the marks before it."""
 
     def has_sign(column: Column, sign: int) -> bool:
         return any(sign * (read_mark(value) or 0) > 0 for value in column.values)
 
-    others = [*table.all(Role.CONSTRAINT), *table.open]
+    before = table.all(Role.CONSTRAINT)
+    if len(before) > 1 and column.values:
+        rows = zip(column.cells, *(each.cells for each in before), strict=True)
+        marks = ([read_mark(cell) or 0 for cell in row] for row in rows)
+        if column.name.casefold() in ("total", "sum") and all(n == sum(rest) for n, *rest in marks):
+            return True
+    others = [*before, *table.open]
     return has_sign(column, -1) and any(has_sign(each, 1) for each in others if not each.word)
 
 

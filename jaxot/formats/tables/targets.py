@@ -7,7 +7,7 @@ from pathlib import Path
 
 from jaxot.base.errors import JaxotError
 from jaxot.formats.matching import Matcher, Observation
-from jaxot.formats.overt import OvertForms
+from jaxot.formats.overt import ARROW, OvertForms
 from jaxot.formats.reading import Role
 from jaxot.formats.source import Row
 from jaxot.formats.tables import languages, roles
@@ -41,6 +41,7 @@ def read_targets(matcher: Matcher, chosen: Mapping[str, str]) -> dict[str, Targe
     if len(candidates) > 1 or _names_a_language(candidates[0], table):
         table.record("a language in each column", is_plain=False)
         return languages.by_column(matcher, table)
+    roles.settle_counts(table)
     has_counts = table.all(Role.FREQUENCY) or table.all(Role.WINNER)
     table.record(
         "forms with their frequencies" if has_counts else "a row for each token", is_plain=False
@@ -53,7 +54,14 @@ def _forms_by_line(matcher: Matcher) -> list[Observation]:
     """Whole lines are tried first, as a form may hold a comma."""
     lines = enumerate(map(str.strip, matcher.source.text.split("\n")), 1)
     rows = [Observation(number, None, line, 1) for number, line in lines if line]
-    return rows if all(map(matcher.is_form, dict.fromkeys(row.form for row in rows))) else []
+
+    def is_token(text: str) -> bool:
+        base, *form = map(str.strip, ARROW.split(text, maxsplit=1))
+        return matcher.is_form(text) or bool(
+            form and matcher.is_input(base) and matcher.is_form(*form)
+        )
+
+    return rows if all(map(is_token, dict.fromkeys(row.form for row in rows))) else []
 
 
 def _table(matcher: Matcher, grid: list[Row], chosen: Mapping[str, str]) -> Table:
@@ -147,7 +155,7 @@ def _observations(table: Table, stem: str) -> dict[str, list[Observation]]:
         hidden or form
         for hidden, form in zip(table.cells(Role.HIDDEN), table.cells(Role.CANDIDATE), strict=True)
     ]
-    _check_counts(table, counts, list(zip(names, inputs, forms, strict=True)))
+    _check_counts(table, counts)
     found = collections.defaultdict(list)
     for column in counts or [None]:
         values = values_in(table, column)
@@ -164,17 +172,11 @@ def _observations(table: Table, stem: str) -> dict[str, list[Observation]]:
     return found
 
 
-def _check_counts(table: Table, counts: list[Column], rows: list[tuple]) -> None:
+def _check_counts(table: Table, counts: list[Column]) -> None:
     if len(counts) > 1 and (
         table.all(Role.LANGUAGE) or len({c.name or c.number for c in counts}) < len(counts)
     ):
         raise table.doubt(f"{counts[0]} and {counts[1]} could each be the frequency.", counts[1])
-    guessed = [c for c in counts if c.name and not c.word and c not in table.chosen]
-    if guessed and len(set(rows)) < len(rows):
-        problem = (
-            f"forms come again, as in a list of tokens, so {guessed[0]} may not be a frequency."
-        )
-        raise table.doubt(problem, guessed[0], Role.FREQUENCY, Role.OTHER)
 
 
 def _continued(cells: Iterable[str]) -> list[str]:
