@@ -12,6 +12,7 @@ RESULTS = {
     "results": lambda system: jaxot.learn(system, steps=3),
     "result": lambda system: jaxot.learn(system, steps=3)["english"],
     "per initial": lambda system: jaxot.Chain(system, "english", initial="m-over-f").per_initial(),
+    "chain": lambda system: jaxot.Chain(system, "english", initial="m-over-f"),
     "samples": lambda system: jaxot.sample(system, "gla", targets=["french", "english"], steps=9),
     "sample": lambda system: jaxot.sample(system, targets="english", steps=9)[0],
     "explanation": lambda system: jaxot.explain(system, "english"),
@@ -34,6 +35,7 @@ def test_every_result_prints_as_a_table_and_exports_its_rows(load, tmp_path, kin
     result.to_csv(tmp_path / "rows.csv")
     header, *rows = csv.reader((tmp_path / "rows.csv").read_text("utf-8-sig").splitlines())
     assert (header[: frame.shape[1]], len(rows)) == (list(frame.columns), len(frame))
+    assert frame.attrs["digest"] == load("sim1").digest
     assert len(frame) and len(result.to_xarray().data_vars) and result.to_dict()
 
 
@@ -62,3 +64,19 @@ def test_a_class_in_place_of_a_learner_gets_the_remedy(load, question, kind):
     target = ["english"] if question in ("explain", "Chain") else []
     with pytest.raises(jaxot.JaxotError, match=rf"as in {kind.__name__}\(\)"):
         getattr(jaxot, question)(load("sim1"), *target, learner=kind)
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda system: system.replace(marks=0), 'no part of a system to replace "marks"'),
+        (lambda system: jaxot.atlas(system, keep="yes"), "`keep` is True"),
+        (lambda system: jaxot.save_atlas(system, "x"), "Expected an Atlas"),
+        (lambda system: jaxot.write_report(system, "x"), "what `learn` or `explain` returns"),
+        (lambda system: jaxot.Chain(system, "english").origins(-1), "Expected a hierarchy"),
+        (lambda system: jaxot.atlas(system).score({"total": 1})["x"], 'no set "x"'),
+    ],
+)
+def test_a_slip_gets_a_message(load, call, message):
+    with pytest.raises(jaxot.JaxotError, match=message):
+        call(load("sim1"))

@@ -6,6 +6,7 @@ import pytest
 from conftest import CASES
 
 import jaxot
+from jaxot.base.text import bound
 
 IDENTITY = ["Id(stop)/Ons", "Id(stop)", "Id(fric)/Ons", "Id(fric)"]
 FAITH_ON_TOP = "Faith >> {NoCoda, Onset, *ComplexOnset, *ComplexCoda}"
@@ -178,3 +179,49 @@ def test_a_very_rare_form_still_counts_in_the_limit():
     (result,) = jaxot.learn(system, "variationist-edcd", targets="L12")
     assert result.limit.functional == pytest.approx(1)
     assert 1e34 < result.tokens_to_halt < 1e37
+
+
+def test_success_with_noise_and_the_frequency_match_are_watched_for_a_trend():
+    slow = jaxot.GLA(plasticity=0.01)
+    dutch = case("dutch.csv", faithfulness="Faith")
+    samples = jaxot.sample(dutch, slow, "bistratal", "data", steps=2000)
+    assert samples[0].trends["extensional with noise"] == "rising"
+    varying = jaxot.sample(
+        case("variation.csv"), slow, "NoCoda >> Max", "data", steps=1000, learners=30
+    )
+    assert "The frequency match is still rising" in str(varying)
+    assert "still rising" in varying.to_pandas().caution.item()
+
+
+def test_a_ranking_for_part_of_the_data_says_so_first(say):
+    assert say("rank", "variation.csv").startswith("No ranking gives these data: ")
+    assert say("rank", "shared-labels.csv", "--method", "mrcd").startswith("No ranking gives")
+    assert json.loads(say("rank", "dutch.csv", "--json"))["unfit"] is None
+    assert "[pa.tat]" in jaxot.learn(case("bounded.csv"), targets="data").to_csv()
+    assert "pa.tat over" in jaxot.rank(case("bounded.csv")).to_csv()
+
+
+def test_mrcd_says_what_it_hears_and_can_be_told_the_input():
+    system = case("generic-labels.csv")
+    assert "is not told their inputs" in str(jaxot.rank(system, "mrcd"))
+    assert jaxot.rank(system, "mrcd", knows_input=True).success.functional == pytest.approx(1)
+
+
+def test_an_atlas_after_some_tokens_claims_nothing_about_later(say):
+    options = "--target", "L12", "--initial", "bistratal", "--faithfulness", "Faith", "--steps", 1
+    assert "tried learns L12 within 1 token." in say("atlas", "dutch.csv", *options)
+
+
+def test_pooled_strata_that_give_varying_data_are_said_to(say):
+    options = "variation.csv", "--target", "data", "--judge", "pooled"
+    assert "No total ranking gives data" in say("atlas", *options)
+    assert "Only a tie within a pooled stratum" in say("explain", *options)
+
+
+def test_a_printed_bound_is_rounded_up():
+    assert list(map(bound, [0.1111, 0.07847, 0.25, 9.99e-13])) == [
+        "1.2e-01",
+        "7.9e-02",
+        "2.5e-01",
+        "1.0e-12",
+    ]

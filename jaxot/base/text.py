@@ -1,5 +1,6 @@
 """Keeping users' text as text in terminals, spreadsheets and LaTeX, and wording numbers."""
 
+import decimal
 import math
 import re
 from collections.abc import Iterable
@@ -50,6 +51,11 @@ def probability(value: float, error: float = 0, exact: bool = True) -> str:
     low = math.floor(max(0, value - error) * 10**digits) / 10**digits
     high = math.ceil(min(1, value + error) * 10**digits) / 10**digits
     return f"[{low:.{digits}f}, {high:.{digits}f}]"
+
+
+def bound(error: float) -> str:
+    """To two digits, rounded up so that it is still a bound."""
+    return f"{float(decimal.Context(2, decimal.ROUND_UP).create_decimal(repr(float(error)))):.1e}"
 
 
 def memory_size(count: float) -> str:

@@ -97,7 +97,10 @@ class System:
 
     def __setattr__(self, name: str, value: object) -> None:
         if "_frozen" in vars(self):
-            raise AttributeError(f"A System cannot be changed. Use system.replace({name}=...).")
+            raise AttributeError(
+                "A System cannot be changed. "
+                "Make a changed copy, as with system.replace(tableaux=...)."
+            )
         super().__setattr__(name, value)
 
     def __getstate__(self) -> dict[str, Any]:
@@ -148,6 +151,8 @@ class System:
             "stored": None if "constraints" in changes else self.stored,
             "comparative": self.comparative,
         }
+        for name in changes.keys() - current.keys():
+            raise unknown("part of a system to replace", name, current)
         return System(**(current | changes))
 
     def with_constraint(
@@ -251,6 +256,8 @@ class System:
 
     def hierarchy(self, hierarchy: str | Hierarchy) -> Hierarchy:
         """Read `A >> {B, C}`. It must rank every constraint once and respect the fixed rankings."""
+        if not isinstance(hierarchy, str | Hierarchy):
+            raise JaxotError(f"Expected a hierarchy, such as 'A >> {{B, C}}', not {hierarchy!r}.")
         strata = hierarchy.strata if isinstance(hierarchy, Hierarchy) else parse_strata(hierarchy)
         ranks: dict[int, int] = {}
         for rank, stratum in enumerate(strata):

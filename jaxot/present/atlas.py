@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from jaxot.base.text import counted, listed, shortened
+from jaxot.base.text import bound, counted, listed, shortened
+from jaxot.present import remarks
 from jaxot.present.parts.blocks import Block, Paragraph
 from jaxot.present.parts.export import Tidy, flat
 from jaxot.present.parts.table import Table
@@ -16,19 +17,19 @@ if TYPE_CHECKING:
 
     from jaxot.present.parts.figures import Picture
     from jaxot.questions.atlases.atlas import Atlas
-    from jaxot.questions.atlases.findings import Best, Cover, Dominations, SetScores
+    from jaxot.questions.atlases.findings import Best, Cover, Dominations, Finding, SetScores
 
 _FIELDS = ("target", "mean", "best", "learnable_from", "tokens_to_halt")
 
 
 def overview(atlas: Atlas, leaders: Best) -> list[Block]:
     options = atlas.options
-    when = "in the limit" if options["steps"] is None else f"after {options['steps']:,} tokens"
     title = (
-        f"{atlas.system.name}: {options['criterion']} success {when} for {options['learner']}, "
-        f"judged {options['judge']}. Hierarchies: {len(atlas.hierarchies):,}. Targets: "
-        f"{len(atlas.targets):,}. Learnable means at least {options['threshold']}, and every "
-        f"probability is within {atlas.error:.1e} of the truth."
+        f"{atlas.system.name}: {options['criterion']} success {_when(options)} for "
+        f"{options['learner']}, judged {options['judge']}. "
+        f"Hierarchies: {len(atlas.hierarchies):,}. Targets: {len(atlas.targets):,}. "
+        f"Learnable means at least {options['threshold']}, and every "
+        f"probability is within {bound(atlas.error)} of the truth."
     )
     tried = "Every legal hierarchy was tried as the initial state."
     if not atlas.complete:
@@ -43,7 +44,9 @@ def overview(atlas: Atlas, leaders: Best) -> list[Block]:
     return [
         Paragraph(f"{title} {atlas.withheld}".strip()),
         Paragraph(" ".join([*atlas.setting, tried])),
-        Table("Targets", header[:shown], rows, _unlearned(atlas.unlearnable, atlas.complete)),
+        Table(
+            "Targets", header[:shown], rows, _unlearned(atlas.unlearnable, atlas.complete, options)
+        ),
         Table("Histogram", ["learnable targets", "hierarchies"], counts),
         *leaders.blocks(),
         *(atlas.sets.blocks() if atlas.sets else ()),
@@ -58,15 +61,17 @@ def best(found: Best) -> Table:
         title += f" for {listed(found.attested)} and as few others as possible"
         header = ["attested", *header]
         rows = [[count, *row] for count, row in zip(found.learned, rows, strict=True)]
-    return Table(title, header, rows, f"Hierarchies with the first row's counts: {found.tied:,}.")
+    note = f"Hierarchies with the first row's counts: {found.tied:,}.\n{_scope(found)}"
+    return Table(title, header, rows, note)
 
 
 def cover(found: Cover) -> Table:
     rows = [[len(names), str(hierarchy)] for hierarchy, names in found.starts.items()]
+    options = found.provenance["options"]
     among = "" if found.complete else " of those tried"
     note = f"No smaller set{among} does." if found.proven_smallest else "A smaller set may exist."
-    title = f"Initial states that together learn all that any{among} does"
-    note = f"{note} {_unlearned(found.uncovered, found.complete)}".strip()
+    title = f"Initial states that together learn all that any{among} does{_soon(options)}"
+    note = f"{note} {_unlearned(found.uncovered, found.complete, options)}".strip()
     return Table(title, ["learnable", "initial state"], rows, note)
 
 
@@ -94,7 +99,7 @@ def sets(scores: SetScores, title: str) -> Table:
 def as_dict(atlas: Atlas, leaders: Best) -> dict[str, Any]:
     fields = {
         **atlas.system.provenance(atlas.options),
-        "setting": dict(zip(("learner", "tokens"), atlas.setting, strict=False)),
+        "setting": dict(zip(("learner", "tokens", "conflict"), atlas.setting, strict=False)),
         "hierarchies": len(atlas.hierarchies),
         "complete": atlas.complete,
         "targets": len(atlas.targets),
@@ -152,12 +157,29 @@ def sets_map(scores: SetScores) -> Picture:
     return heat_map(scores.success[:, order], scores.sets, names, "Probability of success")
 
 
-def _unlearned(names: tuple[str, ...], complete: bool) -> str:
+def _when(options: dict[str, Any]) -> str:
+    steps = options["steps"]
+    return "in the limit" if steps is None else f"after {counted(steps, 'token')}"
+
+
+def _soon(options: dict[str, Any]) -> str:
+    return "" if options["steps"] is None else f" within {counted(options['steps'], 'token')}"
+
+
+def _scope(finding: Finding) -> str:
+    options = finding.provenance["options"]
+    return (
+        f"This is {options['criterion']} success {_when(options)} {remarks.for_learner(options)}."
+    )
+
+
+def _unlearned(names: tuple[str, ...], complete: bool, options: dict[str, Any]) -> str:
     if not names:
         return ""
+    what = f"{listed(names, 'or')}{_soon(options)}"
     if complete:
-        return f"No initial state learns {listed(names, 'or')}."
-    return f"None of the initial states tried learns {listed(names, 'or')}. Others may."
+        return f"No initial state learns {what}."
+    return f"None of the initial states tried learns {what}. Others may."
 
 
 def _target_rows(atlas: Atlas) -> list[list[Any]]:

@@ -21,6 +21,7 @@ def blocks(explanation: Explanation) -> list[Block]:
         *(Paragraph(hazard.message) for hazard in hazards if hazard.kind == "inconsistent"),
         _overview(explanation),
         Paragraph(" ".join(explanation.setting)),
+        *_on_ties(explanation),
         _dominations(explanation) if explanation.failures else Paragraph("No learner fails."),
     ]
     for number, failure in enumerate(explanation.failures, 1):
@@ -47,7 +48,7 @@ def tidy(explanation: Explanation) -> Tidy:
 
 def _overview(explanation: Explanation) -> Paragraph:
     chain, options = explanation.chain, explanation.options
-    success = "is out of reach, so the needs below conflict"
+    success = "is out of reach: what is needed below cannot all be had"
     if explanation.success is not None:
         success = f"has probability {probability(explanation.success, explanation.error)}"
     return Paragraph(
@@ -57,6 +58,18 @@ def _overview(explanation: Explanation) -> Paragraph:
         f"{probability(explanation.halting, explanation.error)}. In the limit, "
         f"{options['criterion']} success (judged {options['judge']}) {success}."
     )
+
+
+def _on_ties(explanation: Explanation) -> list[Block]:
+    is_unfit = any(hazard.kind == "inconsistent" for hazard in explanation.hazards)
+    if not is_unfit or explanation.success is None:
+        return []
+    return [
+        Paragraph(
+            "Only a tie within a pooled stratum gives these data. Each domination below would "
+            "bring back a missing form, but at the cost of another."
+        )
+    ]
 
 
 def _dominations(explanation: Explanation) -> Table:
@@ -111,7 +124,9 @@ def _ending(failure: Failure) -> Paragraph:
     ending = "No token changes this hierarchy, so the learner halts."
     if failure.cycle_size:
         ending = f"This is one of {failure.cycle_size:,} hierarchies that it cycles among for ever."
-    if failure.domination:
+    if failure.domination and "(none prefers" in failure.domination:
+        ending += " No constraint prefers the right form, so no ranking would help."
+    elif failure.domination:
         ending += f" It needs {failure.domination}, which it does not have."
     if failure.never_demoted:
         ending += f" That would take a demotion of {failure.never_demoted}, which never happens."

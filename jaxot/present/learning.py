@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from jaxot.base.errors import JaxotError
-from jaxot.base.text import probability, shortened
-from jaxot.model.criteria import CRITERIA
+from jaxot.base.text import bound, probability, shortened
+from jaxot.model.criteria import CRITERIA, checked_criteria
 from jaxot.present import remarks
 from jaxot.present.parts.blocks import Block
 from jaxot.present.parts.export import Tidy, flat
@@ -28,15 +28,12 @@ _TIDY = ("target", "initial_state", "measure", "criterion", "tokens", "value", "
 
 
 def one_result(result: Result) -> list[Block]:
-    return _summary(f"{result.target.name}: success in the limit", [result], None, [])
+    title = _title(result.target.name, result.provenance["options"])
+    return _summary(title, [result], None, [])
 
 
 def all_results(results: Results) -> Iterator[Block]:
-    options = results.options
-    title = (
-        f"{results.system.name}: success in the limit for {options['learner']} from "
-        f"{shortened(options['initial'])}, judged {options['judge']}"
-    )
+    title = _title(results.system.name, results.options)
     notes = [_learnable(results), results.shortfall(), *results.setting]
     yield from _summary(title, results.results, results.request.asked_criteria, notes)
     yield from (per_initial(result.per_initial) for result in results if result.per_initial)
@@ -53,7 +50,8 @@ def per_initial(details: PerInitial) -> Table:
         for i, hierarchy in enumerate(details.hierarchies)
     ]
     header = ["initial state", "halting", *details.limit]
-    return Table(f"{details.target}: the limit from each initial state", header, rows)
+    note = f"Every probability here is within {bound(details.error)} of the truth."
+    return Table(f"{details.target}: the limit from each initial state", header, rows, note)
 
 
 def tidy(results: Sequence[Result], provenance: dict[str, Any]) -> Tidy:
@@ -61,7 +59,7 @@ def tidy(results: Sequence[Result], provenance: dict[str, Any]) -> Tidy:
 
 
 def tidy_per_initial(details: PerInitial) -> Tidy:
-    return Tidy(_TIDY, _per_initial_rows(details), {})
+    return Tidy(_TIDY, _per_initial_rows(details), details.provenance)
 
 
 def as_xarray(results: Sequence[Result], provenance: dict[str, Any]) -> xarray.Dataset:
@@ -78,6 +76,7 @@ def as_xarray(results: Sequence[Result], provenance: dict[str, Any]) -> xarray.D
     axes, coordinates = ("target", "criterion"), {"criterion": criteria, "tokens": tokens}
     data: dict[str, Any] = {
         "curve": ((*axes, "tokens"), by_criterion(results, "curve", len(tokens))),
+        "conflict": ("target", [result.conflict or "" for result in results]),
         "exact": ("target", [result.exact for result in results]),
     }
     for name in (*_MEASURES, "error"):
@@ -98,7 +97,7 @@ def plot(results: Results, criteria: Sequence[str], title: str | None) -> Pictur
     from jaxot.present.parts.figures import plot_curves, stand_out
 
     groups, bands = {}, {}
-    for name in criteria:
+    for name in (criteria := checked_criteria(criteria)):
         heading = f"{name.capitalize()} success"
         judged = [r for r in results if name in r.curve]
         if judged:
@@ -115,6 +114,10 @@ def plot(results: Results, criteria: Sequence[str], title: str | None) -> Pictur
         initial = shortened(results.options["initial"])
         title = f"{results.system.name}: {results.options['learner']} from {initial}"
     return plot_curves(groups, names, title, bands)
+
+
+def _title(subject: str, options: dict[str, Any]) -> str:
+    return f"{subject}: success in the limit {remarks.for_learner(options)}"
 
 
 def _learnable(results: Results) -> str:
@@ -139,7 +142,8 @@ def _summary(
     if not all(result.exact for result in results):
         notes.append("Intervals certainly hold the truth; only likely states were followed.")
     worst = max(result.error for result in results)
-    notes.append(f"Every probability is within {worst:.1e} of the truth.")
+    scope = " above" if results[0].per_initial else ""
+    notes.append(f"Every probability{scope} is within {bound(worst)} of the truth.")
     header = ["target", "states", "sinks", "halting", "tokens to halt", *criteria]
     conflicts = {result.target.name: result.conflict for result in results}
     judged = {result.target.name: bool(result.limit) for result in results}
@@ -159,6 +163,8 @@ def _row(result: Result, criteria: Sequence[str]) -> list[object]:
 
 def _tidy_rows(result: Result) -> Iterator[list[Any]]:
     name = result.target.name
+    if result.conflict:
+        yield [name, None, f"no total ranking gives the data: {result.conflict}", *[None] * 4]
     for measure in _MEASURES:
         is_partial = measure in ("states", "sinks") and not result.exact
         error = result.error if measure in ("halting", "cycling") else None

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from jaxot.base.text import listed
 from jaxot.model.hierarchy import format_strata
 from jaxot.present.parts.blocks import Block, Paragraph
 from jaxot.present.parts.export import Tidy
@@ -23,18 +24,38 @@ def blocks(ranking: Ranking) -> list[Block]:
         found.append(_conflict(ranking))
     if ranking.live:
         found.append(_live_hypotheses(ranking.live))
-    return [*found, *map(Paragraph, ranking.notes)]
+    return [
+        *map(Paragraph, _headline(ranking)),
+        *found,
+        *map(Paragraph, [*ranking.notes, ranking.setting]),
+    ]
+
+
+def _headline(ranking: Ranking) -> list[str]:
+    headline = (
+        f"No ranking gives these data: {ranking.unfit}. The one below fits only part of them."
+    )
+    return [headline] if ranking.unfit else []
 
 
 def tidy(ranking: Ranking) -> Tidy:
-    rows = (
-        [number, name, level]
+    caution = " ".join(_headline(ranking))
+    rows: list[list] = [
+        [number, name, level, caution]
         for number, hierarchy in enumerate(ranking.hierarchies, 1)
         for level, stratum in enumerate(hierarchy.strata, 1)
         for name in stratum
+    ]
+    pairs = [f"/{p['input']}/ {p['winner']} over {p['loser']}" for p in ranking.conflict]
+    reason = (
+        f"No ranking prefers {listed(pairs, limit=len(pairs))}."
+        if pairs
+        else " ".join(ranking.notes)
     )
-    provenance = ranking.system.provenance(ranking.options)
-    return Tidy(["hypothesis", "constraint", "stratum"], rows, provenance)
+    header = ["hypothesis", "constraint", "stratum", "caution"]
+    return Tidy(
+        header, rows or [[None, None, None, reason]], ranking.system.provenance(ranking.options)
+    )
 
 
 def _conflict(ranking: Ranking) -> Table:

@@ -2,11 +2,19 @@
 
 import collections
 from collections.abc import Mapping, Sequence
+from typing import Any
 
+from jaxot.base.text import shortened
 from jaxot.model.criteria import UNDEFINED, UNFIT_DATA
 from jaxot.present.parts.blocks import Block, Paragraph
 
 _MAX_CONFLICTS = 5
+
+
+def for_learner(options: Mapping[str, Any]) -> str:
+    """The end of a title."""
+    initial = shortened(options["initial"])
+    return f"for {options['learner']} from {initial}, judged {options['judge']}"
 
 
 def conflicts(by_target: Mapping[str, str | None], judged: Mapping[str, bool]) -> list[Block]:

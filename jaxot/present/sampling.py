@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from jaxot.base.errors import JaxotError
-from jaxot.base.text import counted, listed, shortened
-from jaxot.model.criteria import CRITERIA
+from jaxot.base.text import counted, listed
+from jaxot.model.criteria import CRITERIA, checked_criteria
 from jaxot.present import remarks
 from jaxot.present.parts.blocks import Block
 from jaxot.present.parts.export import Tidy, flat
@@ -19,35 +19,31 @@ if TYPE_CHECKING:
     from jaxot.present.parts.figures import Picture
     from jaxot.questions.sampling.samples import Sample, Samples
 
-_RARE = 3
-"""A token that is expected less often than this in a run is missed by many learners."""
-
 
 def one_sample(sample: Sample) -> list[Block]:
-    title = (
-        f"{sample.target.name}: SAMPLED success after {counted(int(sample.tokens[-1]), 'token')}"
-    )
-    return _summary(
-        title,
-        [sample],
-        None,
-        [f"Estimates from {counted(sample.learners, 'learner')}, with 95% intervals."],
-    )
+    options = sample.provenance["options"]
+    return _summary(_title(sample.target.name, options), [sample], None, [_basis(options)])
 
 
 def all_samples(samples: Samples) -> list[Block]:
-    options = samples.options
-    title = (
-        f"{samples.system.name}: SAMPLED success after {counted(options['steps'], 'token')} for "
-        f"{options['learner']} from {shortened(options['initial'])}, judged {options['judge']}"
+    title, notes = (
+        _title(samples.system.name, samples.options),
+        [*samples.setting, _basis(samples.options)],
     )
-    learners = f"{counted(options['learners'], 'learner')} each (seed {options['seed']})"
-    notes = [*samples.setting, f"Estimates from {learners}, with 95% intervals."]
     return _summary(title, samples.samples, samples.request.asked_criteria, notes)
 
 
 def tidy(samples: Sequence[Sample], provenance: dict[str, Any]) -> Tidy:
-    header = ["target", "criterion", "tokens", "sampled_estimate", "low", "high", "learners"]
+    header = [
+        "target",
+        "criterion",
+        "tokens",
+        "sampled_estimate",
+        "low",
+        "high",
+        "learners",
+        "caution",
+    ]
     rows = (row for sample in samples for row in _tidy_rows(sample))
     return Tidy(header, rows, provenance)
 
@@ -67,7 +63,7 @@ def plot(samples: Samples, criteria: Sequence[str]) -> Picture:
     names = stand_out([each.target.name for each in samples], samples.system.languages)
     how = "sampled" if samples[0].success_with_noise is None else "sampled, without noise"
     lines, bands = {}, {}
-    for criterion in criteria:
+    for criterion in (criteria := checked_criteria(criteria)):
         heading = f"{criterion.capitalize()} success ({how})"
         if curves := {s.target.name: s.curve[criterion] for s in samples if criterion in s.curve}:
             lines[heading] = {name: curve.estimate for name, curve in curves.items()}
@@ -76,6 +72,16 @@ def plot(samples: Samples, criteria: Sequence[str]) -> Picture:
         raise JaxotError(f"No target can be judged by {' or '.join(criteria)}: no curve to draw.")
     title = f"{samples.system.name}: {samples.options['learner']}"
     return plot_curves(lines, names, title, bands, samples[0].tokens)
+
+
+def _title(subject: str, options: dict[str, Any]) -> str:
+    tokens = counted(options["steps"], "token")
+    return f"{subject}: SAMPLED success after {tokens} {remarks.for_learner(options)}"
+
+
+def _basis(options: dict[str, Any]) -> str:
+    learners = counted(options["learners"], "learner")
+    return f"Estimates from {learners} each (seed {options['seed']}), with 95% intervals."
 
 
 def _summary(
@@ -119,24 +125,37 @@ def _summary(
 
 def _unsettled(samples: Sequence[Sample]) -> Iterator[str]:
     for trend in ("rising", "falling"):
-        if names := [each.target.name for each in samples if trend in each.trends.values()]:
+        moving = {s.target.name: [k for k in s.trends if s.trends[k] == trend] for s in samples}
+        if names := [name for name, figures in moving.items() if figures]:
+            figures = dict.fromkeys(figure for name in names for figure in moving[name])
+            what = "The curve"
+            if not set(figures) & set(CRITERIA):
+                what = (
+                    "The frequency match" if "frequency match" in figures else "Success with noise"
+                )
             yield (
-                f"The curve is still {trend} for {listed(names)}: these are not limits. "
+                f"{what} is still {trend} for {listed(names)}: these are not limits. "
                 "Give more --steps."
             )
-    tokens = int(samples[0].tokens[-1])
-    if rare := [
-        s.target.name for s in samples if 0 < tokens * s.target.probabilities.min() < _RARE
-    ]:
+    if rare := [each.target.name for each in samples if each.misses_rare_forms]:
         yield f"In so few tokens, many learners never hear the rarest form of {listed(rare)}."
 
 
 def _tidy_rows(sample: Sample) -> Iterator[list[Any]]:
-    name, last = sample.target.name, int(sample.tokens[-1])
+    last = int(sample.tokens[-1])
+
+    def row(figure: str, point: Sequence[Any], learners: int) -> list[Any]:
+        cautions = [
+            sample.conflict and "no total ranking gives the data",
+            figure in sample.trends and f"still {sample.trends[figure]}",
+            sample.misses_rare_forms and "the rarest form is often unheard",
+        ]
+        return [sample.target.name, figure, *point, learners, "; ".join(filter(None, cautions))]
+
     for criterion, curve in sample.curve.items():
         for point in zip(sample.tokens.tolist(), *(part.tolist() for part in curve), strict=True):
-            yield [name, criterion, *point, sample.learners]
+            yield row(criterion, point, sample.learners)
     for criterion, estimate in (sample.success_with_noise or {}).items():
-        yield [name, f"{criterion} with noise", last, *estimate, sample.learners]
+        yield row(f"{criterion} with noise", [last, *estimate], sample.learners)
     if sample.frequency_match:
-        yield [name, "frequency match", last, *sample.frequency_match, sample.matched_learners]
+        yield row("frequency match", [last, *sample.frequency_match], sample.matched_learners)

@@ -1,8 +1,9 @@
 """One target's Markov chain, open for inspection."""
 
+import dataclasses
 import functools
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -18,7 +19,10 @@ from jaxot.model.criteria import CRITERIA
 from jaxot.model.hierarchy import Hierarchies, Hierarchy
 from jaxot.model.initial import Initial
 from jaxot.model.system import System
+from jaxot.present import chain as present
+from jaxot.present.parts.blocks import Block
 from jaxot.present.parts.diagram import Diagram
+from jaxot.present.parts.export import Exported, Tidy
 from jaxot.questions.exploring import finished_search
 from jaxot.questions.learning.per_initial import PerInitial
 from jaxot.questions.request import Request, TargetLike, check_steps
@@ -36,7 +40,7 @@ class Cycle(NamedTuple):
     """Of ending in it."""
 
 
-class Chain:
+class Chain(Exported):
     """The hierarchies that a learner of one target can reach, and its moves between them.
 
     The arguments are those of `learn`. Arrays are indexed like `states`, where the initial states
@@ -138,9 +142,10 @@ class Chain:
         """The long run from each initial state."""
         long_run = self.long_run.of_states(self._success).at(slice(len(self.initial)))
         unavailable = self.standards.unavailable[0]
-        return PerInitial.of(
+        details = PerInitial.of(
             self.target.name, self.initial, self._weights, long_run, CRITERIA, unavailable
         )
+        return dataclasses.replace(details, provenance=self.provenance)
 
     def curves(self, steps: int = 50) -> Scores:
         """[initial state, k]: the probability of success after k tokens."""
@@ -153,6 +158,23 @@ class Chain:
         return state_diagram(
             self.states, self.matrix, self.start, self.long_run, self.standards, max_states
         )
+
+    @property
+    def provenance(self) -> dict[str, Any]:
+        options = {"learner": self.learner.name, "initial": str(self.request.initial)}
+        return self.system.provenance(options | {"judge": self.request.judge})
+
+    def blocks(self) -> list[Block]:
+        return [present.table(self)]
+
+    def tidy(self) -> Tidy:
+        """One row for each state."""
+        return present.tidy(self)
+
+    def content(self) -> dict[str, Any]:
+        header, rows, provenance = self.tidy()
+        states = (dict(zip(header, row, strict=True)) for row in rows)
+        return {**provenance, "target": self.target.name, "states": states}
 
     @functools.cached_property
     def _success(self) -> np.ndarray:
@@ -168,6 +190,3 @@ class Chain:
     def _likeliest_first(self, values: np.ndarray) -> dict[Hierarchy, float]:
         order = np.argsort(-values, kind="stable")[: np.count_nonzero(values)]
         return dict(zip(self.states[order], values[order].tolist(), strict=True))
-
-    def __repr__(self) -> str:
-        return f"<Chain of {self.learner.name} for {self.target.name}: {len(self.states):,} states>"

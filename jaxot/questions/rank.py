@@ -16,13 +16,14 @@ from jaxot.model.harmony import preference
 from jaxot.model.hierarchy import Hierarchies, Hierarchy, format_strata
 from jaxot.model.parts import Evidence
 from jaxot.model.system import System
-from jaxot.model.target import Target, overt_parses
+from jaxot.model.target import Language, Target, overt_parses
 from jaxot.present import ranking as present
 from jaxot.present.parts.blocks import Block
 from jaxot.present.parts.export import Exported, Tidy
-from jaxot.questions.conflicts import against_rivals
+from jaxot.questions.conflicts import against_rivals, find_conflict
 from jaxot.questions.request import Request, TargetLike
 from jaxot.questions.scores import Scores
+from jaxot.questions.setting import TOLD_EVERYTHING, what_is_heard
 from jaxot.run.devices import DeviceLike
 from jaxot.tables.standards import Standards
 
@@ -43,6 +44,9 @@ class Ranking(Exported):
     live: list[int] = field(default_factory=list)
     """For MRCD, the number of hypotheses after each token."""
     notes: list[str] = field(default_factory=list)
+    setting: str = TOLD_EVERYTHING
+    unfit: str = ""
+    """Why no ranking gives the data as they stand, even though one was found for what was used."""
 
     @property
     def hierarchy(self) -> Hierarchy | None:
@@ -81,6 +85,8 @@ class Ranking(Exported):
             "strata": self.hierarchy.strata if self.hierarchy else [],
             "conflict": self.conflict,
             "notes": self.notes,
+            "setting": self.setting,
+            "unfit": self.unfit or None,
         }
         if self.live:
             fields |= {"live": self.live, "hypotheses": list(map(str, self.hierarchies))}
@@ -93,6 +99,7 @@ def rank(
     target: TargetLike = "data",
     *,
     max_hypotheses: int = 10_000,
+    knows_input: bool = False,
     max_memory: str | float | None = None,
     device: DeviceLike = "auto",
 ) -> Ranking:
@@ -109,7 +116,9 @@ def rank(
         system.require_faithfulness(method)
     options = {"method": method, "target": request.target.name}
     if method.endswith("mrcd"):
-        return _from_overt_forms(request, options | {"max_hypotheses": max_hypotheses})
+        return _from_overt_forms(
+            request, options | {"max_hypotheses": max_hypotheses, "knows_input": knows_input}
+        )
     if request.target.evidence is not Evidence.PAIRS:
         raise JaxotError(
             f'{method} must be told each winner, but "{request.target.name}" gives only '
@@ -142,7 +151,8 @@ def _from_winners(request: Request, options: dict[str, Any]) -> Ranking:
     if conflict and system.fixed.any():
         notes.append("The fixed rankings are taken as given.")
     found = _hierarchies(system, [] if ranks is None else [ranks])
-    return Ranking(request, options, ranks is not None, found, conflict, notes=notes)
+    unfit = "" if ranks is None else _why_unfit(request)
+    return Ranking(request, options, ranks is not None, found, conflict, notes=notes, unfit=unfit)
 
 
 def _from_overt_forms(request: Request, options: dict[str, Any]) -> Ranking:
@@ -152,7 +162,8 @@ def _from_overt_forms(request: Request, options: dict[str, Any]) -> Ranking:
     def choice(pairs: np.ndarray) -> batch.Choice:
         return _choice(system, options["method"], pairs, system.marks)
 
-    tokens = list(dict.fromkeys(overt_parses(winners)))
+    tokens = list(dict.fromkeys(overt_parses(winners, knows_input=options["knows_input"])))
+    setting = what_is_heard([winners], tokens, knows_input=options["knows_input"])
     live, history = multi_recursive_demotion(
         request.contests, tokens, lambda pairs: _ranks(system, pairs, choice(pairs)), cap
     )
@@ -167,7 +178,17 @@ def _from_overt_forms(request: Request, options: dict[str, Any]) -> Ranking:
         _ranks(system, live[0].pairs, choose := choice(live[0].pairs))
         notes += _arbitrary_choices(system, choose)
     found = _hierarchies(system, [each.ranks for each in live] if consistent else [])
-    return Ranking(request, options, consistent, found, live=history, notes=notes)
+    unfit = _why_unfit(request) if consistent else ""
+    return Ranking(request, options, consistent, found, [], history, notes, setting, unfit)
+
+
+def _why_unfit(request: Request) -> str:
+    """Variants may have been left out, or forms taken for other inputs' candidates."""
+    target = request.target
+    if target.evidence is not Evidence.PAIRS or isinstance(target, Language):
+        return ""
+    conflict = find_conflict(request.contests, target)
+    return conflict.reason if conflict.demands else ""
 
 
 def _choice(

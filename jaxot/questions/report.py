@@ -1,6 +1,6 @@
 """Gathering what the HTML page shows."""
 
-from jaxot.base.errors import OverBudgetError
+from jaxot.base.errors import JaxotError, OverBudgetError
 from jaxot.base.files import PathLike, write_whole
 from jaxot.present import report
 from jaxot.questions.explaining.explain import explain
@@ -16,6 +16,10 @@ def write_report(findings: Results | Explanation, path: PathLike) -> None:
     Of more than three targets, the system's named languages are explained, then the least learned.
     The explanations keep to the results' memory budget.
     """
+    if not isinstance(findings, Results | Explanation):
+        raise JaxotError(
+            f"A report is of what `learn` or `explain` returns, not of {type(findings).__name__}."
+        )
     if isinstance(findings, Explanation):
         write_whole(
             path, report.page(findings.chain.system, findings.options, [report.section(findings)])

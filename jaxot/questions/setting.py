@@ -2,7 +2,7 @@
 
 import collections
 import itertools
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -14,6 +14,8 @@ from jaxot.model.target import Language, Target
 
 if TYPE_CHECKING:
     from jaxot.learners.learner import Learner
+
+TOLD_EVERYTHING = "The learner is told the input and the candidate of each token."
 
 
 class Setting(NamedTuple):
@@ -31,19 +33,19 @@ class Setting(NamedTuple):
         if states > 1:
             likelihood = "equally likely" if len(initial.parts) == 1 else "by those weights"
             start += f": {states:,} hierarchies, {likelihood}"
-        return cls(_what_is_heard(learner, targets), _which_tokens(targets), f"{start}.")
+        return cls(_what_is_told(learner, targets), _which_tokens(targets), f"{start}.")
 
 
-def _what_is_heard(learner: "Learner", targets: Sequence[Target]) -> str:
+def what_is_heard(
+    targets: Sequence[Target], tokens: Iterable[Sequence[int]], *, knows_input: bool
+) -> str:
+    """For a learner that must parse. Each token is the rows that it could be."""
     system = targets[0].system
-    tokens = dict.fromkeys(itertools.chain.from_iterable(map(learner.parses, targets)))
     inputs = system.input_of.tolist()
     ambiguous = dict.fromkeys(
         surface_form(system.overt[rows[0]]) for rows in tokens if len({inputs[r] for r in rows}) > 1
     )
-    if not learner.must_parse:
-        told = "The learner is told the input and the candidate of each token."
-    elif ambiguous:
+    if ambiguous:
         told = (
             "The learner hears only overt forms, and is not told their inputs: "
             f"{listed(ambiguous, limit=4)} could {'each ' if len(ambiguous) > 1 else ''}come from "
@@ -51,10 +53,18 @@ def _what_is_heard(learner: "Learner", targets: Sequence[Target]) -> str:
         )
         if all(target.evidence is not Evidence.OVERT for target in targets):
             told += " --knows-input tells it which."
-    elif learner.knows_input or any(t.evidence is Evidence.INPUT_AND_OVERT for t in targets):
+    elif knows_input or any(t.evidence is Evidence.INPUT_AND_OVERT for t in targets):
         told = "The learner hears overt forms, and is told their inputs but not their candidates."
     else:
         told = "The learner hears only overt forms, each of which has one possible input."
+    return told
+
+
+def _what_is_told(learner: "Learner", targets: Sequence[Target]) -> str:
+    told = TOLD_EVERYTHING
+    tokens = dict.fromkeys(itertools.chain.from_iterable(map(learner.parses, targets)))
+    if learner.must_parse:
+        told = what_is_heard(targets, tokens, knows_input=learner.knows_input)
     if learner.noisy_input:
         told += f" A share of {learner.noisy_input:g} of its tokens are some other candidate."
     return told

@@ -1,6 +1,7 @@
 """An atlas: the success of each target from each of many initial states."""
 
 import functools
+import numbers
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -68,6 +69,10 @@ class Atlas(Exported):
         return dict(zip(self.targets, self._kept("success")[:, found[0]].tolist(), strict=True))
 
     @property
+    def provenance(self) -> dict[str, Any]:
+        return self.system.provenance(self.options)
+
+    @property
     def histogram(self) -> np.ndarray:
         """The number of hierarchies from which exactly 0, 1, ... targets are learnable."""
         return np.bincount(self.learnable, minlength=len(self.targets) + 1)
@@ -81,7 +86,13 @@ class Atlas(Exported):
         """Each target's success from each of many initial sets, given by name or as a list."""
         names, mixtures = named_sets(sets)
         scores = self._scorer.scores(self.system, mixtures, complete=self.complete)
-        return SetScores(names, self.targets, scores, least_success(self.options, self.error))
+        return SetScores(
+            names,
+            self.targets,
+            scores,
+            least_success(self.options, self.error),
+            provenance=self.provenance,
+        )
 
     def best(self, top: int = 5, attested: Iterable[str] = ()) -> Best:
         """The states that learn most targets, or most of the `attested` and fewest of the rest.
@@ -98,7 +109,11 @@ class Atlas(Exported):
         ]
         tied = np.count_nonzero(merit == merit.max())
         return Best(
-            starts, int(tied), attested, tuple(learned[chosen].tolist()) if attested else ()
+            starts,
+            int(tied),
+            attested,
+            tuple(learned[chosen].tolist()) if attested else (),
+            provenance=self.provenance,
         )
 
     def cover(self, seconds: float = 20) -> Cover:
@@ -108,7 +123,7 @@ class Atlas(Exported):
         bits = np.unpackbits(learns[chosen], axis=1, bitorder="little")
         names = [tuple(self.targets[t] for t in np.flatnonzero(row)) for row in bits]
         starts = {self.hierarchies[h]: own for h, own in zip(chosen, names, strict=True)}
-        return Cover(starts, proven, self.unlearnable, self.complete)
+        return Cover(starts, proven, self.unlearnable, self.complete, provenance=self.provenance)
 
     def dominations(self, attested: Iterable[str] = ()) -> Dominations:
         """What all the best states share, and each pair's effect on the mean success."""
@@ -122,7 +137,7 @@ class Atlas(Exported):
         # A domination that follows from two others adds nothing.
         pairs = np.argwhere(shared & ~(shared @ shared) & (everywhere < len(ranks)))
         written = tuple(format_strata([[names[i]], [names[j]]]) for i, j in pairs)
-        return Dominations(names, written, effects, shared)
+        return Dominations(names, written, effects, shared, provenance=self.provenance)
 
     def plot(self) -> "Picture":
         """The histogram."""
@@ -177,6 +192,10 @@ def check_attested(attested: Iterable[str], targets: Sequence[str]) -> None:
 
 
 def named_sets(sets: Sets) -> tuple[tuple[str, ...], list[Mixture]]:
+    if isinstance(sets, Mapping) and any(
+        isinstance(value, numbers.Real) for value in sets.values()
+    ):
+        sets = [sets]  # Weights, and so one set.
     given = [sets] if isinstance(sets, str | Hierarchy | InitialSet) else sets
     mixtures = list(map(Mixture.of, given.values() if isinstance(given, Mapping) else given))
     return tuple(map(str, given if isinstance(given, Mapping) else mixtures)), mixtures

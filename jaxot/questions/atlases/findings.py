@@ -1,10 +1,11 @@
 """What the searches of an atlas return."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from jaxot.base.errors import unknown
 from jaxot.model.hierarchy import Hierarchy, format_strata
 from jaxot.present import atlas as present
 from jaxot.present.parts.blocks import Block
@@ -23,7 +24,13 @@ class Start(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False)
-class Best(Exported):
+class Finding(Exported):
+    provenance: dict[str, Any] = field(default_factory=dict, kw_only=True)
+    """That of the atlas."""
+
+
+@dataclass(frozen=True, repr=False)
+class Best(Finding):
     """The best initial states. With `attested` targets, each of these learns `learned` of them."""
 
     starts: list[Start]
@@ -40,7 +47,7 @@ class Best(Exported):
 
     def tidy(self) -> Tidy:
         table = present.best(self)
-        return Tidy([name.replace(" ", "_") for name in table.header], table.rows, {})
+        return Tidy([name.replace(" ", "_") for name in table.header], table.rows, self.provenance)
 
     def content(self) -> dict[str, Any]:
         best = [start._asdict() | {"hierarchy": str(start.hierarchy)} for start in self.starts]
@@ -50,7 +57,7 @@ class Best(Exported):
 
 
 @dataclass(frozen=True, repr=False)
-class Cover(Exported):
+class Cover(Finding):
     """Initial states from one of which each target, but for the `uncovered`, is learnable."""
 
     starts: dict[Hierarchy, tuple[str, ...]]
@@ -64,7 +71,7 @@ class Cover(Exported):
 
     def tidy(self) -> Tidy:
         rows = ([str(start), name] for start, names in self.starts.items() for name in names)
-        return Tidy(["initial_state", "target"], rows, {})
+        return Tidy(["initial_state", "target"], rows, self.provenance)
 
     def content(self) -> dict[str, Any]:
         starts = [{"hierarchy": str(h), "targets": names} for h, names in self.starts.items()]
@@ -76,7 +83,7 @@ class Cover(Exported):
 
 
 @dataclass(frozen=True, repr=False)
-class Dominations(Exported):
+class Dominations(Finding):
     """The dominations that matter."""
 
     constraints: tuple[str, ...]
@@ -100,7 +107,7 @@ class Dominations(Exported):
         return [present.dominations(self)]
 
     def tidy(self) -> Tidy:
-        return Tidy(["domination", "effect", "in_all_best"], self.strongest(), {})
+        return Tidy(["domination", "effect", "in_all_best"], self.strongest(), self.provenance)
 
     def content(self) -> dict[str, Any]:
         return {
@@ -113,7 +120,7 @@ class Dominations(Exported):
 
 
 @dataclass(frozen=True, repr=False)
-class SetScores(Exported):
+class SetScores(Finding):
     """[set, target]: the probability of success from each initial set."""
 
     sets: tuple[str, ...]
@@ -127,6 +134,8 @@ class SetScores(Exported):
         return (self.success >= self.least).sum(axis=1)
 
     def __getitem__(self, name: str) -> dict[str, float]:
+        if name not in self.sets:
+            raise unknown("set", name, self.sets)
         return dict(zip(self.targets, self.success[self.sets.index(name)].tolist(), strict=True))
 
     def blocks(self) -> list[Table]:
@@ -134,7 +143,7 @@ class SetScores(Exported):
 
     def tidy(self) -> Tidy:
         rows = ([name, *pair] for name in self.sets for pair in self[name].items())
-        return Tidy(["set", "target", "success"], rows, {})
+        return Tidy(["set", "target", "success"], rows, self.provenance)
 
     def table(self, title: str = "Initial sets") -> Table:
         return present.sets(self, title)

@@ -7,13 +7,14 @@ from typing import Literal
 
 import numpy as np
 
-from jaxot.base.errors import TooLargeError
-from jaxot.base.text import memory_size
+from jaxot.base.errors import JaxotError, TooLargeError
+from jaxot.base.text import listed, memory_size
 from jaxot.kernels.numbering import MAX_NUMBERED, completions
 from jaxot.learners.learner import Learner, as_learner
 from jaxot.model.initial import Initial, InitialSet, initial_set
 from jaxot.model.membership import Membership
 from jaxot.model.system import System
+from jaxot.model.target import Language
 from jaxot.questions.atlases.atlas import Atlas, Sets, check_attested, named
 from jaxot.questions.atlases.columns import Job
 from jaxot.questions.atlases.searches import check_size
@@ -23,6 +24,7 @@ from jaxot.questions.request import Request, Targets, check_steps, check_thresho
 from jaxot.questions.setting import Setting
 from jaxot.run.batches import Batches
 from jaxot.run.devices import DeviceLike
+from jaxot.tables.standards import Standards
 
 _SEARCH_BELOW = 20_000
 _GPU_FROM = 5 * 10**8
@@ -59,6 +61,8 @@ def atlas(
             `verdicts`, what `cover` and `attested` need must fit: which states learn what.
     """
     check_threshold(threshold)
+    if keep not in (None, True, False, "verdicts"):
+        raise JaxotError(f"`keep` is True, False, None or 'verdicts', not {keep!r}.")
     learner, initial = as_learner(learner), initial_set(initial)
     request = Request.checked(
         system,
@@ -113,7 +117,18 @@ def atlas(
         Batches(resources, system, functools.partial(job.searched, members), tally.add).run(
             request.targets, count
         )
-    return tally.atlas(Setting.of(learner, request.targets, request.initial, 0))
+    setting = Setting.of(learner, request.targets, request.initial, 0)
+    return tally.atlas((setting.learner, setting.tokens, *_conflicts(request)))
+
+
+def _conflicts(request: Request) -> list[str]:
+    """Data that no total ranking gives have come this far only if pooled strata are judged."""
+    data = [target for target in request.targets if not isinstance(target, Language)]
+    if request.judge == "refined" or not data:
+        return []
+    has_ranking = Standards(request.contests, data, (), "refined").has_ranking
+    names = [target.name for target, fits in zip(data, has_ranking, strict=True) if not fits]
+    return [f"No total ranking gives {listed(names)}: pooled strata are judged."] if names else []
 
 
 def _members_to_search(request: Request, initial: InitialSet) -> np.ndarray | None:

@@ -25,6 +25,8 @@ _ALWAYS, _IF_KEPT = ("learnable", "mean", "by_target"), ("success", "tokens_to_h
 
 def save_atlas(atlas: Atlas, path: PathLike) -> None:
     """Write the atlas with its system, so that the file needs nothing else."""
+    if not isinstance(atlas, Atlas):
+        raise JaxotError(f"Expected an Atlas, not {type(atlas).__name__}.")
     arrays: dict[str, Any] = {name: getattr(atlas, name) for name in _ALWAYS + _IF_KEPT}
     arrays |= {"ranks": atlas.hierarchies.ranks, "sets": atlas.sets and atlas.sets.success}
     arrays = {name: array for name, array in arrays.items() if array is not None}
@@ -59,7 +61,15 @@ def open_atlas(path: PathLike) -> Atlas:
         header["complete"],
         targets,
         header["error"],
-        sets=SetScores(tuple(sets), targets, arrays["sets"], least) if sets else None,
+        sets=SetScores(
+            tuple(sets),
+            targets,
+            arrays["sets"],
+            least,
+            provenance=system.provenance(header["options"]),
+        )
+        if sets
+        else None,
         setting=tuple(header.get("setting", ())),
         withheld=header.get("withheld", ""),
         **values,

@@ -13,7 +13,6 @@ from jaxot.questions.atlases.columns import Column
 from jaxot.questions.atlases.findings import SetScores
 from jaxot.questions.atlases.searches import check_size
 from jaxot.questions.request import Request
-from jaxot.questions.setting import Setting
 
 BY_TARGET = np.dtype([("mean", float), ("best", float), ("learners", np.int64), ("tokens", float)])
 
@@ -91,11 +90,17 @@ class Tally:
         if self._learns is not None:
             self._learns[t // 8] |= learned << t % 8
 
-    def atlas(self, setting: Setting) -> Atlas:
+    def atlas(self, setting: tuple[str, ...]) -> Atlas:
         names, sets = tuple(target.name for target in self._position), None
         if self._parts:
             least = least_success(self._options, self._error)
-            sets = SetScores(self._set_names, names, self._scores.clip(0, 1), least)
+            sets = SetScores(
+                self._set_names,
+                names,
+                self._scores.clip(0, 1),
+                least,
+                provenance=self._system.provenance(self._options),
+            )
         return Atlas(
             self._system,
             self._options,
@@ -110,5 +115,5 @@ class Tally:
             mean=np.divide(self._total, len(names), out=self._total),
             by_target=self._by_target,
             sets=sets,
-            setting=(setting.learner, setting.tokens),
+            setting=setting,
         )

@@ -66,16 +66,11 @@ def explain(
 
     values = chain.success.get(criterion, np.zeros(len(final)))[:, None]
     long_run = chain.long_run.of_chains(chain.start, values, timed=False)
-    starts = chain.request.initial
+    options = {"learner": chain.learner.name, "initial": str(chain.request.initial)}
     return Explanation(
         chain,
-        {
-            "learner": chain.learner.name,
-            "initial": str(starts),
-            "judge": judge,
-            "criterion": criterion,
-        },
-        Setting.of(chain.learner, [chain.target], starts, len(chain.initial)),
+        options | {"judge": judge, "criterion": criterion},
+        Setting.of(chain.learner, [chain.target], chain.request.initial, len(chain.initial)),
         success=min(1.0, float(long_run.limit[0, 0])) if criterion in chain.success else None,
         halting=min(1.0, float(long_run.halting[0])),
         error=float(long_run.error[0]) + 1e-13,

@@ -87,7 +87,8 @@ def learn(
     saved = None if checkpoint is None else SavedResults(checkpoint, system, job)
     options = {"learner": learner.name, "initial": str(request.initial), "steps": steps}
     options |= {"judge": judge, "tolerance": tolerance, "threshold": threshold}
-    found = _collect(request, resources, job, saved)
+    provenance = system.provenance(options)
+    found = [each.stamped(provenance) for each in _collect(request, resources, job, saved)]
     results = Results(request, options, found, learner, setting, resources.here())
     if shortfall := results.shortfall():
         logging.getLogger("jaxot").warning(shortfall)

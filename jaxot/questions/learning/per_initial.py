@@ -1,7 +1,7 @@
 """Results for each initial state, rather than averaged over them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -28,6 +28,7 @@ class PerInitial(Exported):
     cycling: np.ndarray
     tokens_to_halt: np.ndarray
     error: float
+    provenance: dict[str, Any] = field(default_factory=dict)
 
     @classmethod
     def of(
@@ -58,7 +59,9 @@ class PerInitial(Exported):
         system = target.system
         ranks = np.array([system.hierarchy(text).ranks for text in fields["hierarchies"]], np.uint8)
         limit, halted = (Scores.from_dict(fields[n], unavailable) for n in ("limit", "halted"))
-        ends = {n: np.array(fields[n], float) for n in ("halting", "cycling", "tokens_to_halt")}
+        ends: dict[str, Any] = {
+            name: np.array(fields[name], float) for name in ("halting", "cycling", "tokens_to_halt")
+        }
         states = Hierarchies(system.constraints, ranks), np.array(fields["weights"])
         return cls(target.name, *states, limit, halted, **ends, error=fields["error"])
 

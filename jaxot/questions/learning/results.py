@@ -1,10 +1,10 @@
 """What `learn` returns."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
-from jaxot.base.text import listed
+from jaxot.base.text import bound, listed
 from jaxot.learners.learner import Learner
 from jaxot.model.initial import Mixture
 from jaxot.model.system import System
@@ -66,6 +66,7 @@ class Result(Exported):
     per_initial: PerInitial | None = None
     conflict: str | None = None
     """Why no total ranking gives the target's data, if none does."""
+    provenance: dict[str, Any] = field(default_factory=dict)
 
     @classmethod
     def from_dict(cls, target: Target, fields: dict[str, Any]) -> "Result":
@@ -87,6 +88,11 @@ class Result(Exported):
             fields["per_initial"] = self.per_initial.to_dict()
         return fields
 
+    def stamped(self, provenance: dict[str, Any]) -> "Result":
+        """With what it answers, so that it can be printed and exported on its own."""
+        details = self.per_initial and replace(self.per_initial, provenance=provenance)
+        return replace(self, provenance=provenance, per_initial=details)
+
     def reaches(self, tolerance: float | None) -> bool:
         """Whether it is as precise as was asked; None asks for exact results."""
         return self.error <= 1e-6 and self.exact if tolerance is None else self.error <= tolerance
@@ -96,11 +102,11 @@ class Result(Exported):
 
     def tidy(self) -> Tidy:
         """One row for each measure, criterion and number of tokens."""
-        return present.tidy([self], {})
+        return present.tidy([self], self.provenance)
 
     def to_xarray(self) -> "xarray.Dataset":
         """Labelled arrays over criterion and tokens."""
-        return present.as_xarray([self], {}).isel(target=0)
+        return present.as_xarray([self], self.provenance).isel(target=0)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -148,7 +154,7 @@ class Results(ByTarget[Result]):
         goal = "An exact answer" if tolerance is None else f"The tolerance of {tolerance:g}"
         message = (
             f"{goal} was not reached for {listed(r.target.name for r in short)}: the error is up "
-            f"to {max(r.error for r in short):.1e}."
+            f"to {bound(max(r.error for r in short))}."
         )
         if all(result.exact for result in short):
             return message

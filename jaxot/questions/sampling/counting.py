@@ -26,10 +26,11 @@ class Counts:
     successes: np.ndarray
     """[time, criterion], as in `Outcome.judged`."""
     gains: np.ndarray
-    """[criterion]: how many fail halfway and succeed at the end."""
+    """[span, criterion]: how many fail where a span of `Job.spans` starts, and pass at its end."""
     unavailable: dict[str, str]
     conflict: str | None
     matches: list[tuple[float, float]] = field(default_factory=list)
+    halfway_matches: list[tuple[float, float]] = field(default_factory=list)
     final: collections.Counter[Hierarchy] = field(default_factory=collections.Counter)
 
     def plus(self, later: "Counts") -> "Counts":
@@ -38,6 +39,7 @@ class Counts:
             successes=self.successes + later.successes,
             gains=self.gains + later.gains,
             matches=self.matches + later.matches,
+            halfway_matches=self.halfway_matches + later.halfway_matches,
             final=self.final + later.final,
         )
 
@@ -51,9 +53,11 @@ class Job:
     at_once: int
 
     @property
-    def halfway(self) -> int:
-        """The position of that time."""
-        return int(np.searchsorted(self.times, self.times[-1] // 2))
+    def spans(self) -> list[tuple[int, int]]:
+        """The run's second half, as positions in `Outcome.judged`; then the same with noise."""
+        count = len(self.times)
+        halfway = int(np.searchsorted(self.times, self.times[-1] // 2))
+        return [(halfway, count - 1), (count, count + 1)][: 1 + self.plan.learner.has_noise]
 
     def counter(self, workspace: Workspace) -> "Counter":
         return Counter(self, Contests(self.plan.targets[0].system, workspace))
@@ -85,17 +89,15 @@ class Counter:
         found = {}
         for place in np.unique(places).tolist():
             own = slice(*np.searchsorted(places, [place, place + 1]))
-            halfway, end = (
-                succeeds[cases[time, own]] for time in (job.halfway, len(job.times) - 1)
-            )
+            gains = [
+                (succeeds[cases[end, own]] & ~succeeds[cases[start, own]]).sum(axis=0)
+                for start, end in job.spans
+            ]
             successes = [
                 np.bincount(each, minlength=len(succeeds)) @ succeeds for each in cases[:, own]
             ]
             counts = Counts(
-                np.array(successes),
-                (end & ~halfway).sum(axis=0),
-                standards.unavailable[place],
-                None,
+                np.array(successes), np.array(gains), standards.unavailable[place], None
             )
             if not standards.has_ranking[place]:
                 self._add_matches(counts, first + place, _part(outcome, own))
@@ -110,8 +112,9 @@ class Counter:
         if outcome.numbers[0] == 0:
             counts.conflict = find_conflict(self._contests, target).reason
         if matched.any():
-            counts.matches = frequency_matches(
-                self._population, target, outcome.states[matched], outcome.keys[matched]
+            counts.halfway_matches, counts.matches = (
+                frequency_matches(self._population, target, states[matched], outcome.keys[matched])
+                for states in (outcome.halfway_states, outcome.states)
             )
 
 

@@ -6,6 +6,7 @@ from scipy import special
 from jaxot.questions.sampling.population import Plan
 
 MOST_TOKENS, _MOST_STEPS_IN_ALL = 100_000, 10**9
+_QUICK_STEPS_IN_ALL = 10**8
 _ROUND_NUMBERS = [digit * 10**power for power in range(1, 6) for digit in (1, 2, 5)]
 _FALSE_ALARM = 0.005
 
@@ -17,7 +18,10 @@ def first_length(plan: Plan) -> int:
     """
     rarest = min(target.probabilities.min() for target in plan.targets)
     errors = plan.learner.errors_needed(plan.starts)
-    wanted = np.clip(max(5, errors) / rarest, 50, 1000 if errors <= 1 else 20_000)
+    quick = max(1000, _QUICK_STEPS_IN_ALL / (plan.learners * len(plan.targets)))
+    wanted = np.clip(
+        max(5, errors) / rarest, 50, min(quick, MOST_TOKENS) if errors <= 1 else 20_000
+    )
     return _round(wanted if errors <= 1 else max(wanted, 1000, min(10 * errors, MOST_TOKENS)))
 
 

@@ -43,9 +43,10 @@ class Outcome(NamedTuple):
     """Within the target."""
     keys: np.ndarray
     states: np.ndarray
+    halfway_states: np.ndarray
     judged: np.ndarray
     """[learner, time, constraint]: rank vectors, which may have gaps. If the learner has noise,
-    the last is that of one noisy evaluation at the end."""
+    the last two are those of one noisy evaluation, halfway and at the end."""
 
 
 class Population:
@@ -88,26 +89,27 @@ class Population:
         )
         states = plan.starts[np.searchsorted(self._cumulative[:-1], luck, side="right")]
 
-        def judge(*, noisy: bool) -> Array:
+        def judge(states: Array | np.ndarray, *, noisy: bool) -> Array:
             return simulation.hierarchies(
                 device, stages[-1], states, keys, refined=plan.refined, noisy=noisy
             )
 
         # A token belongs to the stage in which its middle lies.
         stage_starts = np.ceil(np.arange(len(stages)) * times[-1] / len(stages) - 0.5).astype(int)
-        judged = [judge(noisy=False)]
+        judged, halfway = [judge(states, noisy=False)], states
         for start, stop in itertools.pairwise(np.union1d(times, stage_starts).tolist()):
             stage = stages[np.searchsorted(stage_starts, start, side="right") - 1]
             states = self._advance(
                 stage, states, targets.astype(np.int32), keys, range(start, stop)
             )
             if stop in times:
-                judged.append(judge(noisy=False))
+                judged.append(judge(states, noisy=False))
+            if stop == times[-1] // 2:
+                halfway = states
         if plan.learner.has_noise:
-            judged.append(judge(noisy=True))
-        return Outcome(
-            targets, numbers, np.asarray(keys), np.asarray(states), np.stack(judged, axis=1)
-        )
+            judged += [judge(each, noisy=True) for each in (halfway, states)]
+        keys, states, halfway = map(np.asarray, (keys, states, halfway))
+        return Outcome(targets, numbers, keys, states, halfway, np.stack(judged, axis=1))
 
     def _advance(
         self,

@@ -1,5 +1,6 @@
 """Sampling learners: for systems too large to solve, and learners whose state is continuous."""
 
+import dataclasses
 import numbers
 from collections.abc import Sequence
 from concurrent.futures import Executor
@@ -94,9 +95,10 @@ def sample(
         "steps": tokens,
         "judge": judge,
     }
-    return Samples(
-        request, options | {"learners": plan.learners, "seed": plan.seed}, samples, setting
-    )
+    options |= {"learners": plan.learners, "seed": plan.seed}
+    provenance = system.provenance(options)
+    samples = [dataclasses.replace(each, provenance=provenance) for each in samples]
+    return Samples(request, options, samples, setting)
 
 
 def _run(request: Request, plan: Plan, tokens: int, points: int, final: bool) -> list[Sample]:
@@ -128,16 +130,13 @@ def _run(request: Request, plan: Plan, tokens: int, points: int, final: bool) ->
 
 
 def _sample_of(target: Target, counts: Counts, job: Job, shown: np.ndarray) -> Sample:
-    learners, last = job.plan.learners, len(job.times) - 1
-    curves, noisy, trends = {}, {}, {}
+    learners, curves, noisy = job.plan.learners, {}, {}
     for c, name in enumerate(job.criteria):
         if name in counts.unavailable:
             continue
-        successes, gains = counts.successes[:, c], int(counts.gains[c])
+        successes = counts.successes[:, c]
         curves[name] = Estimate.of_share(successes[np.searchsorted(job.times, shown)], learners)
         noisy[name] = Estimate(*map(float, Estimate.of_share(successes[-1], learners)))
-        if trend := duration.trend(gains, gains - int(successes[last] - successes[job.halfway])):
-            trends[name] = trend
     return Sample(
         target,
         learners,
@@ -152,6 +151,21 @@ def _sample_of(target: Target, counts: Counts, job: Job, shown: np.ndarray) -> S
         success_with_noise=Scores(noisy, counts.unavailable)
         if job.plan.learner.has_noise
         else None,
-        trends=trends,
+        trends=_trends(counts, job),
         conflict=counts.conflict,
     )
+
+
+def _trends(counts: Counts, job: Job) -> dict[str, str]:
+    """Of every figure that is reported, and that moved in the second half of the run."""
+    changes = {}
+    for (start, end), gains, suffix in zip(
+        job.spans, counts.gains, ("", " with noise"), strict=False
+    ):
+        losses = gains - (counts.successes[end] - counts.successes[start])
+        changes |= {name + suffix: (gains[c], losses[c]) for c, name in enumerate(job.criteria)}
+    if counts.matches:
+        gained = np.subtract(counts.matches, counts.halfway_matches)[:, 0]
+        changes["frequency match"] = (gained > 0).sum(), (gained < 0).sum()
+    trends = {name: duration.trend(int(up), int(down)) for name, (up, down) in changes.items()}
+    return {name: trend for name, trend in trends.items() if trend}

@@ -1,7 +1,7 @@
 """What `sample` returns. Everything here is labelled as sampled."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     import xarray
 
     from jaxot.present.parts.figures import Picture
+
+_RARE = 3
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -45,9 +47,15 @@ class Sample(Exported):
     success_with_noise: Scores | None
     """For a GLA: the success of one noisy evaluation after the last token."""
     trends: dict[str, str]
-    """`rising` or `falling`, for each curve that moved in the second half of the run."""
+    """`rising` or `falling`, for each figure that moved in the second half of the run."""
     conflict: str | None
     """Why no total ranking gives the target's data, if none does."""
+    provenance: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def misses_rare_forms(self) -> bool:
+        """Whether the run was so short that many learners never heard the rarest token."""
+        return bool(0 < self.tokens[-1] * self.target.probabilities.min() < _RARE)
 
     @property
     def success(self) -> Scores:
@@ -62,10 +70,10 @@ class Sample(Exported):
 
     def tidy(self) -> Tidy:
         """One row for each criterion and number of tokens."""
-        return present.tidy([self], {})
+        return present.tidy([self], self.provenance)
 
     def to_xarray(self) -> "xarray.Dataset":
-        return present.as_xarray([self], {}).isel(target=0)
+        return present.as_xarray([self], self.provenance).isel(target=0)
 
     def content(self) -> dict[str, Any]:
         def plain(scores: Scores | None) -> dict[str, Any] | None:
@@ -84,6 +92,7 @@ class Sample(Exported):
             "tokens": self.tokens.tolist(),
             "curve": plain(self.curve),
             "trends": self.trends,
+            "misses_rare_forms": self.misses_rare_forms,
             "frequency_match": match and match | {"learners": self.matched_learners},
             "unavailable": self.unavailable,
             "conflict": self.conflict,
