@@ -89,7 +89,8 @@ def sample(device: Device) -> None:
 
 def others(device: Device) -> None:
     system = jaxot.load("sim1")
-    jaxot.explain(system, "mandar", initial="m-over-f", device=device).chain.power(5)
+    jaxot.explain(system, "mandar", initial="m-over-f", device=device)
+    jaxot.Chain(system, "mandar", device=device).power(5)
     # These limits send a small chain the way of the largest.
     with (
         mock.patch("jaxot.tables.steps.MAX_JOINT_BYTES", 2000),

@@ -35,6 +35,28 @@ def random_system(
     return jaxot.System([f"C{c}" for c in range(constraints)], tableaux)
 
 
+def sparse_system(constraints: int, seed: int = 0, *, hidden: bool = False) -> jaxot.System:
+    """An input for each constraint, with five candidates that violate some of eight constraints.
+
+    The winners are those of one ranking. If `hidden`, two candidates share each overt form.
+    """
+    generator, tableaux = np.random.default_rng([seed, constraints]), []
+    order = generator.permutation(constraints)
+    for i in range(constraints):
+        rows = np.zeros((5, constraints), int)
+        involved = generator.choice(constraints, 8, replace=False)
+        rows[:, involved] = generator.choice(3, (5, 8), p=[0.6, 0.3, 0.1])
+        rows = generator.permutation(np.unique(rows, axis=0))
+        winner = np.lexsort(rows.T[order[::-1]])[0]
+        forms = (f"[o{i}.{k // 2 if hidden else k}]" for k in range(len(rows)))
+        own = [
+            jaxot.Candidate(f"{form} \\-> /{k}/", rows[k], form, int(k == winner))
+            for k, form in enumerate(forms)
+        ]
+        tableaux.append(jaxot.Tableau(f"i{i}", own))
+    return jaxot.System([f"C{c}" for c in range(constraints)], tableaux)
+
+
 def write_inputs(folder: Path) -> dict[str, Path]:
     return {
         name: jaxot.save(random_system(*shape), folder / f"{name}.txt")[0]

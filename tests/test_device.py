@@ -48,7 +48,8 @@ def test_tables_that_overflow_grow_and_lose_nothing(learner):
     (roomy, roomy_steps), (cramped, cramped_steps) = (
         search_of(system, learner, "total", device) for device in (cpu(), tiny)
     )
-    assert roomy.explore(roomy_steps) and cramped.explore(cramped_steps)
+    roomy.explore(roomy_steps)
+    cramped.explore(cramped_steps)
     assert (len(roomy.pages), roomy.index.capacity) == (1, cpu().page)
     assert len(cramped.pages) > 2
     assert cramped.index.capacity > cramped.index.count > tiny.page

@@ -138,9 +138,10 @@ def test_exhausted_memory_gives_one_message(cli, monkeypatch):
 
     monkeypatch.setattr(exploring, "begin_search", exhausted)
     monkeypatch.setattr(jaxot.Typology, "blocks", exhausted)
-    for command in (["typology", "sim1"], ["explain", "sim1", "--target", "english"]):
-        status, _, err = cli(*command)
-        assert (status, err.count("\n"), "memory has run out" in err) == (2, 1, True)
+    for expected, *command in ([2, "typology", "sim1"], [0, "explain", "sim1", "--target=english"]):
+        status, out, err = cli(*command)
+        assert (status, err.count("\n"), "memory has run out" in err) == (expected, 1, True)
+    assert "SAMPLED" in out
 
 
 INTERRUPTIBLE = """

@@ -17,6 +17,10 @@ class OverBudgetError(TooLargeError):
     """A table has outgrown the memory budget. The caller may have a smaller way."""
 
 
+class OutOfPatienceError(OverBudgetError):
+    """The same, for work that would take too long."""
+
+
 def unknown(kind: str, name: object, known: Iterable[str]) -> JaxotError:
     """The error for a name that is not among the known ones."""
     known = list(dict.fromkeys(known))

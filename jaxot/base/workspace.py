@@ -1,17 +1,21 @@
 """What one job works with: a device, a share of the memory, and a way to be stopped."""
 
+import contextlib
+import math
 import threading
 import weakref
+from collections.abc import Iterator
 from concurrent.futures import CancelledError
 from typing import NamedTuple
 
 from jaxot.base import progress
 from jaxot.base.device import Device
-from jaxot.base.errors import OverBudgetError, TooLargeError
+from jaxot.base.errors import OutOfPatienceError, OverBudgetError, TooLargeError
 from jaxot.base.text import memory_size
 
 MAX_ITEMS = 1 << 30
 """States and table entries are numbered in 32 bits."""
+_LEAST_PATIENCE = 10**7
 
 
 class Memory(NamedTuple):
@@ -25,6 +29,9 @@ class Workspace:
     """Tables report their size here. It only raises `OverBudgetError`: `run` decides what follows.
 
     Without a device, only the host's tables can be built.
+
+    Work that could go on for hours within the memory is counted too, in units of about one look-up
+    in a table. It is not timed, so that a result does not depend on the machine's load.
     """
 
     def __init__(
@@ -38,6 +45,12 @@ class Workspace:
         self.stated = memory_size(stated or budget.host)
         """For messages: the whole run's budget, of which this is a share."""
         self._held = weakref.WeakKeyDictionary[object, Memory]()
+        self.work, self._most_work = 0, math.inf
+
+    @property
+    def patience(self) -> int:
+        """The work that this budget stands for. Whoever gives more memory will also wait longer."""
+        return max(_LEAST_PATIENCE, self.budget.host // 8)
 
     @property
     def device(self) -> Device:
@@ -83,6 +96,24 @@ class Workspace:
         roomy = self.device.capacity(needed, least)
         is_cheap = roomy <= self.device.page or roomy * item_bytes <= spare // 8
         return roomy if is_cheap else 1 << (needed - 1).bit_length()
+
+    def spend(self, work: int) -> None:
+        self.pause()
+        self.work += work
+        if self.work > self._most_work:
+            raise OutOfPatienceError(
+                f"This takes more work than a budget of {self.stated} allows. Raise --max-memory."
+            )
+
+    @contextlib.contextmanager
+    def at_most(self, work: float) -> Iterator[None]:
+        """Within this, `spend` allows only so much more."""
+        before = self._most_work
+        self._most_work = min(before, self.work + work)
+        try:
+            yield
+        finally:
+            self._most_work = before
 
     def pause(self, doing: str | None = None) -> None:
         """Long loops call this, to say what they do and to end promptly if they are to stop."""

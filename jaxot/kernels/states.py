@@ -60,5 +60,6 @@ class Layout:
         """`ranks`, for many states on the host and without the padding."""
         content = keys.view(np.uint8)
         if self.bits == 4:
-            content = np.stack([content & 15, content >> 4], axis=2).reshape(len(keys), -1)
+            content = np.stack([content & 15, content >> 4], axis=2)
+            content = content.reshape(len(keys), 16 * keys.shape[1])
         return np.ascontiguousarray(content[:, :constraints])

@@ -30,6 +30,8 @@ class Settled(NamedTuple):
 
     matrix: sparse.csr_array
     limits: Limits
+    initial: np.ndarray
+    """The row of each initial state. One that could not be followed counts as the last."""
     start: np.ndarray
     lost: np.ndarray | None
     """The states that can only end in the last one, or None if the chain is whole after all."""
@@ -47,7 +49,10 @@ class BoundedSearch:
         self._waiting = Growing(np.float64)
         """For each state not followed, the mass that is known to reach it."""
         self._waiting.append(weights)
-        chain.follow(np.arange(len(weights)))
+        try:
+            chain.follow(np.arange(len(weights)))
+        except OverBudgetError:
+            self.full = True
         self._release()
 
     def grow(self, loss: float) -> None:
@@ -81,22 +86,23 @@ class BoundedSearch:
         chain, rows = self.chain, self.chain.rows
         is_cut = chain.known > rows
         size, row_of = rows + is_cut, chain.row_of_state.array
-        columns = np.where(row_of < 0, np.int32(rows), row_of).take(chain.moves.columns.array)
+        row_of = np.where(row_of < 0, np.int32(rows), row_of)
+        columns = row_of.take(chain.moves.columns.array)
         moves = csr(chain.moves.bounds.array.copy(), columns, chain.moves.values.array.copy(), size)
         moves.sum_duplicates()
         moves.resize(size, size)
         staying = np.append(chain.staying.array, 1.0)[:size]
         matrix = sparse.csr_array(moves + sparse.diags_array(staying))
         del moves, columns
-        limits, start = Limits(self._workspace, matrix), np.zeros(size)
-        start[row_of[: len(self._weights)]] = self._weights
+        limits, initial = Limits(self._workspace, matrix), row_of[: len(self._weights)].copy()
+        start = np.bincount(initial, self._weights, size)
         if not is_cut:
-            return Settled(matrix, limits, start, None)
+            return Settled(matrix, limits, initial, start, None)
         # A closed cycle that is cut short leaks all its mass, however narrow the gap.
         flow = limits.flow
         is_large = flow.component_sizes[flow.component] > LARGEST_SMALL
         can_end = flow.reaching(flow.trapped & (np.arange(size) < rows))
-        return Settled(matrix, limits, start, is_large & ~can_end)
+        return Settled(matrix, limits, initial, start, is_large & ~can_end)
 
     def _follow_leaks(
         self, arrivals: np.ndarray, stalled: np.ndarray, loss: float, depth: float

@@ -7,6 +7,7 @@ import numpy as np
 from jaxtyping import Array, Int, UInt64
 
 from jaxot.base import buffers
+from jaxot.base.arrays import bounds_of
 from jaxot.base.buffers import shaped
 from jaxot.base.compiling import kernel
 from jaxot.base.device import Device, padded
@@ -51,6 +52,18 @@ class Queue:
     def start_slowly(self) -> None:
         """For a new table."""
         self._welcome = 2 * self.device.lanes
+
+    def admit(self, states: float) -> None:
+        """From now on, let only about so many wait at once."""
+        self._welcome = max(1, round(states))
+
+    def find_all(self, lengths: np.ndarray) -> None:
+        """Move all the waiting states to `found`, with spans that follow one another from 0."""
+        starts = self.device.put(padded(bounds_of(lengths).astype(np.int32), self.device.page))
+        first, before = buffers.copied(self.device, (starts, starts))
+        free = Batch(self.found.states, self.found.keys)
+        self.found, self.batch = Found(self.batch.states, self.batch.keys, first, before), free
+        self.found_states, self.found_entries, self.waiting = len(lengths), int(lengths.sum()), 0
 
     def note_look_up(self, found_states: int, waiting: int, found_entries: int) -> None:
         self.found_states, self.waiting, self.found_entries = found_states, waiting, found_entries

@@ -53,7 +53,7 @@ def reduced(
     if len(search.pages) < _WORTHWHILE_PAGES:
         return Reduced(whole(search), *[np.arange(len(succeeds))] * 2)
     workspace, device = search.workspace, search.workspace.device
-    (kept,) = _reaching(search, succeeds | ~_moving(search)).nonzero()
+    (kept,) = _reaching(search, succeeds | ~moving(search)).nonzero()
     place = chain_of + np.int32(len(kept))
     place[kept] = np.arange(len(kept))
     places, parts = device.put(padded(place, search.index.capacity)), []
@@ -72,7 +72,7 @@ def _as_matrix(edges: Edges, size: int) -> sparse.csr_array:
     return sparse.coo_array((edges.probabilities, cells), shape=(size, size)).tocsr()
 
 
-def _moving(search: Search) -> np.ndarray:
+def moving(search: Search) -> np.ndarray:
     """Which states are not sinks."""
     marks = buffers.zeros(search.workspace.device, buffers.shaped(bool, search.index.capacity))
     return _sweep(search, marks, find_moves=True)[1]

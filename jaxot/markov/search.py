@@ -3,7 +3,7 @@
 A state is a key whose top 16 bits number its chain, so that many chains share one search.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -41,21 +41,22 @@ class Search:
         self.index.extend(initial)
         self._successor_keys = buffers.zeros(device, shaped(np.uint64, device.page, words))
         self.pages = [self._new_page()]
+        self.queued = 0
+        """How many states `explore` has taken up."""
 
     @property
     def edge_count(self) -> int:
         return sum(page.length for page in self.pages)
 
-    def explore(self, stepper: Stepper, most_states: float = np.inf) -> bool:
-        """Find every state, unless there are more than `most_states`. Returns whether it did."""
-        queued = 0
-        while queued < self.index.count or self.queue.waiting:
-            if self.index.count > most_states:
-                return False
-            queued += self.queue.take_range(self.index.table.keys, queued, self.index.count)
+    def explore(self, stepper: Stepper, watch: Callable[[], None] = lambda: None) -> None:
+        """Find every state. `watch` is called before each round, and may raise to end it."""
+        while self.queued < self.index.count or self.queue.waiting:
+            watch()
+            self.queued += self.queue.take_range(
+                self.index.table.keys, self.queued, self.index.count
+            )
             self.advance(stepper)
             self.workspace.pause(f"{self.index.count:,} states found")
-        return True
 
     def advance(self, stepper: Stepper) -> None:
         """Add the edges of those waiting states that can be stepped now."""
@@ -63,6 +64,7 @@ class Search:
         page_bytes = buffers.nbytes(self.pages[-1].edges)
         for step in stepper.look_up(queue):
             entry = state = 0
+            self.workspace.spend(queue.found_entries * self._successor_keys.shape[1])
             while entry < queue.found_entries:
                 if self.pages[-1].length + device.lanes > device.page:
                     self.workspace.hold(self, on_device=len(self.pages) * page_bytes)

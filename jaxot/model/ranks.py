@@ -6,6 +6,8 @@ import numpy as np
 
 UNRANKED = 255
 """Below every real rank."""
+NARROW = 16
+"""A system with more constraints is *wide*: the orders of one stratum are too many to tabulate."""
 
 
 def pack(members: np.ndarray) -> np.ndarray:

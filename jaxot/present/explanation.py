@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from jaxot.base.text import counted, listed, probability, shortened, surface_form
+from jaxot.present import remarks
 from jaxot.present.parts.blocks import Block, Heading, Paragraph
 from jaxot.present.parts.export import Tidy
 from jaxot.present.parts.table import Table
@@ -14,15 +15,15 @@ if TYPE_CHECKING:
 
 
 def blocks(explanation: Explanation) -> list[Block]:
-    chain, hazards = explanation.chain, explanation.hazards
+    target, hazards = explanation.target, explanation.hazards
     # Where no ranking fits, the conflict is the cause and the failures only its symptoms.
     found: list[Block] = [
-        Heading(f"Learning {chain.target.name} in {chain.system.name}"),
+        Heading(f"Learning {target.name} in {target.system.name}"),
         *(Paragraph(hazard.message) for hazard in hazards if hazard.kind == "inconsistent"),
         _overview(explanation),
         Paragraph(" ".join(explanation.setting)),
         *_on_ties(explanation),
-        _dominations(explanation) if explanation.failures else Paragraph("No learner fails."),
+        _dominations(explanation) if explanation.failures else _no_failure(explanation),
     ]
     for number, failure in enumerate(explanation.failures, 1):
         found += _failure(failure, number)
@@ -32,32 +33,63 @@ def blocks(explanation: Explanation) -> list[Block]:
 
 
 def tidy(explanation: Explanation) -> Tidy:
+    how, success = "", [["success", None, explanation.success, None, None]]
+    if sampling := explanation.sampling:
+        how = f" (sampled after {sampling.tokens} tokens)"
+        success = [[f"success{how}", None, sampling.success.estimate, None, None]]
     rows = [
-        ["success", None, explanation.success, None, None],
+        *success,
         *(
-            ["failure", each.domination, each.probability, each.cycling, each.lacking]
+            [f"failure{how}", each.domination, each.probability, each.cycling, each.lacking]
             for each in explanation.failures
         ),
-        ["other failures", None, explanation.other_failures, None, None],
+        [f"other failures{how}", None, explanation.other_failures, None, None],
     ]
     header = ["target", "outcome", "needed", "probability", "cycling", "fail_without_it"]
-    chain = explanation.chain
-    provenance = chain.system.provenance(explanation.options)
-    return Tidy(header, ([chain.target.name, *row] for row in rows), provenance)
+    target = explanation.target
+    provenance = target.system.provenance(explanation.options)
+    return Tidy(header, ([target.name, *row] for row in rows), provenance)
 
 
 def _overview(explanation: Explanation) -> Paragraph:
-    chain, options = explanation.chain, explanation.options
+    chain, options, sampling = explanation.chain, explanation.options, explanation.sampling
+    criterion = options["criterion"]
+
+    def shown(value: float, error: float) -> str:
+        return probability(value, error, exact=chain is not None or error == 0)
+
+    errors = sampling.bounds.errors if sampling else None
     success = "is out of reach: what is needed below cannot all be had"
     if explanation.success is not None:
-        success = f"has probability {probability(explanation.success, explanation.error)}"
-    return Paragraph(
-        f"From {shortened(options['initial'])}, {options['learner']} reaches "
-        f"{counted(len(chain.states), 'hierarchy', 'hierarchies')}. Sinks: {len(chain.sinks):,}. "
-        f"Closed cycles: {len(chain.cycles):,}. It halts with probability "
-        f"{probability(explanation.halting, explanation.error)}. In the limit, "
-        f"{options['criterion']} success (judged {options['judge']}) {success}."
+        error = errors.limit[criterion] if errors else explanation.error
+        success = f"has probability {shown(explanation.success, error)}"
+    size = "too many hierarchies to follow them all."
+    if chain:
+        size = (
+            f"{counted(len(chain.states), 'hierarchy', 'hierarchies')}. "
+            f"Sinks: {len(chain.sinks):,}. Closed cycles: {len(chain.cycles):,}."
+        )
+    halting = shown(explanation.halting, errors.halting if errors else explanation.error)
+    text = (
+        f"From {shortened(options['initial'])}, {options['learner']} reaches {size} It halts with "
+        f"probability {halting}. In the limit, {criterion} success (judged {options['judge']}) "
+        f"{success}."
     )
+    if sampling:
+        text += (
+            f" These bounds are certain. Among {sampling.learners:,} SAMPLED learners, the share "
+            f"who succeed after {sampling.tokens:,} tokens is {sampling.success}, with its 95% "
+            "interval."
+        )
+    return Paragraph(text)
+
+
+def _no_failure(explanation: Explanation) -> Paragraph:
+    if not explanation.sampling:
+        return Paragraph("No learner fails.")
+    if explanation.options["criterion"] in explanation.sampling.bounds.proven:
+        return Paragraph(f"No learner fails in the limit. That is proven: {remarks.PROOF}.")
+    return Paragraph("No sampled learner fails.")
 
 
 def _on_ties(explanation: Explanation) -> list[Block]:
@@ -89,7 +121,13 @@ def _dominations(explanation: Explanation) -> Table:
     )
     if explanation.other_failures:
         note += f" Further failures add up to {_amount(explanation.other_failures)}."
-    return Table("Dominations that learners needed and did not get", header, rows, note)
+    title = "Dominations that learners needed and did not get"
+    if sampling := explanation.sampling:
+        title = f"Dominations that SAMPLED learners lacked after {sampling.tokens:,} tokens"
+        header, *rows = ([*row[:3], *row[4:]] for row in [header, *rows])
+        header[2] = "share"
+        note += " Some of them may yet recover."
+    return Table(title, header, rows, note)
 
 
 def _failure(failure: Failure, number: int) -> list[Block]:
@@ -100,12 +138,9 @@ def _failure(failure: Failure, number: int) -> list[Block]:
     )
     found: list[Block] = [
         Heading(f"Failure {number} ({_amount(failure.probability)}): {title}", 3),
-        Paragraph(
-            f"The likeliest path into it has probability {_amount(failure.path_probability)}, "
-            f"leaving out tokens that change nothing. It starts at {failure.start}."
-        ),
+        _beginning(failure),
     ]
-    for step, move in enumerate(failure.path, 1):
+    for step, move in enumerate(failure.path, 1 + failure.earlier_moves):
         found += [
             Paragraph(
                 f"{step}. The learner hears {surface_form(move.token)} and takes it for "
@@ -117,12 +152,26 @@ def _failure(failure: Failure, number: int) -> list[Block]:
     found.append(_ending(failure))
     if failure.tableau:
         found += [Paragraph("So its final grammar can go wrong:"), failure.tableau]
-    return [*found, _faults(failure)]
+    return found if failure.overgenerated is None else [*found, _faults(failure)]
+
+
+def _beginning(failure: Failure) -> Paragraph:
+    if failure.path_probability is not None:
+        return Paragraph(
+            f"The likeliest path into it has probability {_amount(failure.path_probability)}, "
+            f"leaving out tokens that change nothing. It starts at {failure.start}."
+        )
+    start = "It starts at"
+    if failure.earlier_moves:
+        start = f"After {counted(failure.earlier_moves, 'change')}, it is at"
+    return Paragraph(f"This sampled learner changed least of all. {start} {failure.start}.")
 
 
 def _ending(failure: Failure) -> Paragraph:
     ending = "No token changes this hierarchy, so the learner halts."
-    if failure.cycle_size:
+    if failure.cycle_size is None:
+        ending = "The run ends here."
+    elif failure.cycle_size:
         ending = f"This is one of {failure.cycle_size:,} hierarchies that it cycles among for ever."
     if failure.domination and "(none prefers" in failure.domination:
         ending += " No constraint prefers the right form, so no ranking would help."
@@ -142,5 +191,7 @@ def _faults(failure: Failure) -> Paragraph:
     return Paragraph(f"That grammar {outcome}.")
 
 
-def _amount(value: float) -> str:
+def _amount(value: float | None) -> str | None:
+    if value is None:
+        return None
     return f"{value:.1e}" if 0 < value < 1e-4 else f"{value:.4f}"

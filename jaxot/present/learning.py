@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from jaxot.base.errors import JaxotError
-from jaxot.base.text import bound, probability, shortened
+from jaxot.base.text import bound, listed, probability, shortened
 from jaxot.model.criteria import CRITERIA, checked_criteria
-from jaxot.present import remarks
+from jaxot.present import remarks, sampling
 from jaxot.present.parts.blocks import Block
 from jaxot.present.parts.export import Tidy, flat
 from jaxot.present.parts.table import Table
@@ -79,6 +79,10 @@ def as_xarray(results: Sequence[Result], provenance: dict[str, Any]) -> xarray.D
         "conflict": ("target", [result.conflict or "" for result in results]),
         "exact": ("target", [result.exact for result in results]),
     }
+    if not all(result.exact for result in results):
+        errors = [result.errors for result in results]
+        data["curve_error"] = (*axes, "tokens"), by_criterion(errors, "curve", len(tokens))
+        data["limit_error"] = axes, by_criterion(errors, "limit")
     for name in (*_MEASURES, "error"):
         data[name] = "target", np.array([getattr(result, name) for result in results], float)
     details = [result.per_initial for result in results if result.per_initial]
@@ -98,15 +102,13 @@ def plot(results: Results, criteria: Sequence[str], title: str | None) -> Pictur
 
     groups, bands = {}, {}
     for name in (criteria := checked_criteria(criteria)):
-        heading = f"{name.capitalize()} success"
         judged = [r for r in results if name in r.curve]
+        heading = f"{name.capitalize()} success"
+        if any(r.is_loose for r in judged):
+            heading += "\n(lines sampled, within certain bounds)"
         if judged:
-            groups[heading] = {r.target.name: r.curve[name] for r in judged}
-            bands[heading] = {
-                r.target.name: (r.curve[name] - r.error, r.curve[name] + r.error)
-                for r in judged
-                if not r.exact
-            }
+            groups[heading] = {r.target.name: _line(r, name) for r in judged}
+            bands[heading] = {r.target.name: _band(r, name) for r in judged if not r.exact}
     if not groups:
         raise JaxotError(f"No target can be judged by {' or '.join(criteria)}: no curve to draw.")
     names = stand_out([result.target.name for result in results], results.system.languages)
@@ -114,6 +116,23 @@ def plot(results: Results, criteria: Sequence[str], title: str | None) -> Pictur
         initial = shortened(results.options["initial"])
         title = f"{results.system.name}: {results.options['learner']} from {initial}"
     return plot_curves(groups, names, title, bands)
+
+
+def _band(result: Result, criterion: str) -> tuple[np.ndarray, np.ndarray]:
+    middle, error = result.curve[criterion], result.errors.curve[criterion]
+    return (middle - error).clip(0, 1), (middle + error).clip(0, 1)
+
+
+def _line(result: Result, criterion: str) -> np.ndarray:
+    """The middle of a wide interval is no estimate, so it is not drawn."""
+    curve, sample = result.curve[criterion], result.estimate
+    if not result.is_loose:
+        return curve
+    if sample is None:
+        return np.full(len(curve), np.nan)
+    tokens, shares = sample.tokens, sample.curve[criterion].estimate
+    sampled = np.interp(np.arange(len(curve)), tokens, shares, right=np.nan)
+    return sampled.clip(*_band(result, criterion))
 
 
 def _title(subject: str, options: dict[str, Any]) -> str:
@@ -139,43 +158,70 @@ def _summary(
     notes = [*notes, *remarks.unavailable([result.unavailable for result in results], asked)]
     if any(result.conflict and not result.limit for result in results):
         notes.append("`sample` says how well learners match the frequencies of such data.")
-    if not all(result.exact for result in results):
-        notes.append("Intervals certainly hold the truth; only likely states were followed.")
-    worst = max(result.error for result in results)
-    scope = " above" if results[0].per_initial else ""
-    notes.append(f"Every probability{scope} is within {bound(worst)} of the truth.")
+    notes += _precision(results)
     header = ["target", "states", "sinks", "halting", "tokens to halt", *criteria]
     conflicts = {result.target.name: result.conflict for result in results}
     judged = {result.target.name: bool(result.limit) for result in results}
     table = Table(title, header, rows, "\n".join(filter(None, notes)))
-    return [*remarks.conflicts(conflicts, judged), table]
+    loose = [result.estimate for result in results if result.is_loose and result.estimate]
+    estimates = [sampling.estimates(loose)] if loose and criteria else []
+    return [*remarks.conflicts(conflicts, judged), table, *estimates]
+
+
+def _precision(results: Sequence[Result]) -> Iterator[str]:
+    if not all(result.exact for result in results):
+        yield "Intervals certainly hold the truth. Not every state was followed and judged."
+    if names := [result.target.name for result in results if result.proven]:
+        yield f"A plain 1.0000 is proven for {listed(names)}: {remarks.PROOF}."
+    if not any(result.is_loose for result in results):
+        scope = " above" if results[0].per_initial else ""
+        worst = max(result.error for result in results)
+        yield f"Every probability{scope} is within {bound(worst)} of the truth."
 
 
 def _row(result: Result, criteria: Sequence[str]) -> list[object]:
-    def shown(value: float | None) -> str | None:
-        return None if value is None else probability(value, result.error, result.exact)
+    def shown(value: float, error: float) -> str:
+        return probability(value, error, result.exact or error == 0)
 
     counts = [count if result.exact else f"{count:,}+" for count in (result.states, result.sinks)]
     tokens = None if result.tokens_to_halt is None else f"{result.tokens_to_halt:,.1f}"
-    scores = [shown(result.limit.get(name)) for name in criteria]
-    return [result.target.name, *counts, shown(result.halting), tokens, *scores]
+    scores = [
+        shown(result.limit[name], result.limit_error(name)) if name in result.limit else None
+        for name in criteria
+    ]
+    halting = shown(
+        result.halting, result.own_errors.halting if result.own_errors else result.error
+    )
+    return [result.target.name, *counts, halting, tokens, *scores]
 
 
 def _tidy_rows(result: Result) -> Iterator[list[Any]]:
-    name = result.target.name
+    name, errors = result.target.name, result.errors
     if result.conflict:
         yield [name, None, f"no total ranking gives the data: {result.conflict}", *[None] * 4]
     for measure in _MEASURES:
         is_partial = measure in ("states", "sinks") and not result.exact
-        error = result.error if measure in ("halting", "cycling") else None
+        error = errors.halting if measure in ("halting", "cycling") else None
         label = f"{measure}_followed" if is_partial else measure
         yield [name, None, label, None, None, getattr(result, measure), error]
     for measure, criterion in itertools.product(("limit", "halted"), result.limit):
         value = getattr(result, measure)[criterion]
-        yield [name, None, measure, criterion, None, value, result.error]
+        yield [name, None, measure, criterion, None, value, errors.limit[criterion]]
     for criterion, curve in result.curve.items():
-        for tokens, value in enumerate(curve.tolist()):
-            yield [name, None, "curve", criterion, tokens, value, result.error]
+        for tokens, point in enumerate(np.c_[curve, errors.curve[criterion]].tolist()):
+            yield [name, None, "curve", criterion, tokens, *point]
+    if sample := result.estimate:
+        for criterion, estimate in sample.success.items():
+            for part, value in estimate._asdict().items():
+                yield [
+                    name,
+                    None,
+                    f"sampled_{part}",
+                    criterion,
+                    int(sample.tokens[-1]),
+                    value,
+                    None,
+                ]
     if result.per_initial:
         yield from _per_initial_rows(result.per_initial)
 

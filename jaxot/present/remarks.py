@@ -8,6 +8,7 @@ from jaxot.base.text import shortened
 from jaxot.model.criteria import UNDEFINED, UNFIT_DATA
 from jaxot.present.parts.blocks import Block, Paragraph
 
+PROOF = "where each token has one parse and some ranking gives them all, errors come to an end"
 _MAX_CONFLICTS = 5
 
 

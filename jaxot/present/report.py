@@ -20,12 +20,12 @@ if TYPE_CHECKING:
 
 def section(explanation: Explanation) -> dict[str, str]:
     """One target's part of the page. Its chain is not needed after this."""
-    target = explanation.chain.target
+    target = explanation.target
     inputs = [base_form(target.system.inputs[tableau]) for tableau in target.system.lexicon]
     outputs = list(zip(inputs, map(" ~ ".join, target.outputs), strict=True))
     return {
         "story": explanation.html(),
-        "diagram": _embedded(explanation.chain.diagram(max_states=16).picture()),
+        "diagram": _embedded(explanation.diagram(16).picture()) if explanation.chain else "",
         "outputs": Table("", ["input", "output"], outputs).html(),
     }
 

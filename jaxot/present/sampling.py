@@ -33,6 +33,19 @@ def all_samples(samples: Samples) -> list[Block]:
     return _summary(title, samples.samples, samples.request.asked_criteria, notes)
 
 
+def estimates(samples: Sequence[Sample]) -> Table:
+    """Those that stand beside the bounds of `learn`."""
+    criteria = _criteria(samples)
+    rows = [
+        [each.target.name, int(each.tokens[-1]), *map(each.success.get, criteria)]
+        for each in samples
+    ]
+    notes = [*_unsettled(samples, "`sample` can run for longer.")]
+    notes.append(_basis(samples[0].provenance["options"]))
+    title = "SAMPLED estimates of success, beside those bounds"
+    return Table(title, ["target", "after tokens", *criteria], rows, "\n".join(notes))
+
+
 def tidy(samples: Sequence[Sample], provenance: dict[str, Any]) -> Tidy:
     header = [
         "target",
@@ -84,10 +97,14 @@ def _basis(options: dict[str, Any]) -> str:
     return f"Estimates from {learners} each (seed {options['seed']}), with 95% intervals."
 
 
+def _criteria(samples: Sequence[Sample]) -> list[str]:
+    return [name for name in CRITERIA if any(name in each.curve for each in samples)]
+
+
 def _summary(
     title: str, samples: Sequence[Sample], asked: Sequence[str] | None, notes: list[str]
 ) -> list[Block]:
-    criteria = [name for name in CRITERIA if any(name in each.curve for each in samples)]
+    criteria = _criteria(samples)
     has_noise = bool(criteria) and samples[0].success_with_noise is not None
     matched = max(each.matched_learners for each in samples)
     header, rows = ["target", *(["judged"] if has_noise else []), *criteria], []
@@ -104,7 +121,7 @@ def _summary(
             [name, "with noise", *map((each.success_with_noise or {}).get, criteria), *match]
         )
     notes = [
-        *_unsettled(samples),
+        *_unsettled(samples, "Give more --steps."),
         *remarks.unavailable([each.unavailable for each in samples], asked),
         *notes,
     ]
@@ -123,7 +140,7 @@ def _summary(
     return [*remarks.conflicts(conflicts, judged), Table(title, header, rows, "\n".join(notes))]
 
 
-def _unsettled(samples: Sequence[Sample]) -> Iterator[str]:
+def _unsettled(samples: Sequence[Sample], advice: str) -> Iterator[str]:
     for trend in ("rising", "falling"):
         moving = {s.target.name: [k for k in s.trends if s.trends[k] == trend] for s in samples}
         if names := [name for name, figures in moving.items() if figures]:
@@ -133,10 +150,7 @@ def _unsettled(samples: Sequence[Sample]) -> Iterator[str]:
                 what = (
                     "The frequency match" if "frequency match" in figures else "Success with noise"
                 )
-            yield (
-                f"{what} is still {trend} for {listed(names)}: these are not limits. "
-                "Give more --steps."
-            )
+            yield f"{what} is still {trend} for {listed(names)}: these are not limits. {advice}"
     if rare := [each.target.name for each in samples if each.misses_rare_forms]:
         yield f"In so few tokens, many learners never hear the rarest form of {listed(rare)}."
 

@@ -23,14 +23,14 @@ from jaxot.present import chain as present
 from jaxot.present.parts.blocks import Block
 from jaxot.present.parts.diagram import Diagram
 from jaxot.present.parts.export import Exported, Tidy
-from jaxot.questions.exploring import finished_search
+from jaxot.questions.exploring import finished_search, success_in
 from jaxot.questions.learning.per_initial import PerInitial
 from jaxot.questions.request import Request, TargetLike, check_steps
 from jaxot.questions.scores import Scores
 from jaxot.questions.state_diagram import state_diagram
 from jaxot.run.devices import DeviceLike
 from jaxot.tables.contests import Contests
-from jaxot.tables.judge import success_of
+from jaxot.tables.scoring import require_exact
 from jaxot.tables.standards import Standards
 
 
@@ -58,10 +58,20 @@ class Chain(Exported):
         max_memory: str | float | None = None,
         device: DeviceLike = "auto",
     ) -> None:
-        self.system, self.learner = system, as_learner(learner)
-        self.request = Request.checked(
+        request = Request.checked(
             system, target, initial, judge=judge, device=device, max_memory=max_memory
         )
+        self._explore(request, as_learner(learner))
+
+    @classmethod
+    def of(cls, request: Request, learner: Learner) -> "Chain":
+        chain = cls.__new__(cls)
+        chain._explore(request, learner)
+        return chain
+
+    def _explore(self, request: Request, learner: Learner) -> None:
+        system, judge = request.system, request.judge
+        self.system, self.learner, self.request = system, learner, request
         self.target, (ranks, self._weights) = self.request.target, self.request.initial_states
         self._workspace = self.request.search_resources.workspace()
         self.contests = Contests(system, self._workspace)
@@ -178,8 +188,9 @@ class Chain(Exported):
 
     @functools.cached_property
     def _success(self) -> np.ndarray:
-        queue, index = self._search.queue, self._search.index
-        return success_of(self.standards, queue, index.table.keys, index.fetch()).at()
+        success = success_in(self.standards, self._search, self._search.index.fetch())
+        require_exact(success.doubt)
+        return success.at()
 
     def _scores(self, array: np.ndarray) -> Scores:
         return Scores.of(CRITERIA, array, self.standards.unavailable[0])

@@ -62,7 +62,7 @@ def _among_forms(contests: Contests, target: Target, needs: list[tuple[int, ...]
             return True
         inputs = np.unique(system.input_of[np.concatenate(own)]).tolist()
         tests = Tests(contests, [Test(tuple(map(system.rows, inputs)), own, exclusive=False)])
-        return not tests.met_by_a_ranking(tests.graph(), np.ones(1, bool))[0]
+        return not tests.met_by_a_ranking(np.ones(1, bool))[0]
 
     if target.evidence is Evidence.OVERT:
         tokens = list(map(surface_form, sorted(target.extension)))

@@ -1,20 +1,22 @@
 """Finding the chains of some targets on the device, and how successful each state is."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from jaxot.base.arrays import csr
-from jaxot.base.errors import OverBudgetError
 from jaxot.kernels.states import Layout
 from jaxot.learners.learner import Learner
 from jaxot.markov.limit import Limits
-from jaxot.markov.reduction import reduced
+from jaxot.markov.reduction import moving, reduced
 from jaxot.markov.search import Search, chains_of
-from jaxot.run.batches import Batch, most_states
+from jaxot.model.ranks import NARROW
+from jaxot.questions.scouting import Lookout
+from jaxot.run.batches import Batch
 from jaxot.tables.contests import Contests
-from jaxot.tables.judge import success_of
+from jaxot.tables.judge import Success, success_of
 from jaxot.tables.standards import Standards
 from jaxot.tables.steps import StepTable
 
@@ -32,6 +34,8 @@ class Chains(NamedTuple):
     """[state, criterion]"""
     states: np.ndarray
     """[target]: how many it has, counting each of those that were merged."""
+    doubt: np.ndarray | None = None
+    """[state, criterion]: how far `success` may be off, if it is not known everywhere."""
     lost: np.ndarray | None = None
     """If the one chain is cut short, the states that can only end in its last."""
 
@@ -58,9 +62,20 @@ def finished_search(
     contests: Contests, learner: Learner, targets: Batch, initial: np.ndarray
 ) -> Search:
     search, steps = begin_search(contests, learner, targets, initial)
-    if not search.explore(steps, most_states(contests, targets)):
-        raise OverBudgetError("These chains are too large to share one search.")
+    workspace, is_wide = contests.workspace, initial.shape[1] > NARROW
+    # A wide system's tables start again when they are full, so memory alone would not end it.
+    with workspace.at_most(2 * workspace.patience if is_wide else math.inf):
+        search.explore(steps, Lookout(contests, learner, targets, search))
     return search
+
+
+def success_in(standards: Standards, search: Search, keys: np.ndarray) -> Success:
+    """Of a finished search's states. If not all can be counted, its sinks are."""
+
+    def sinks_first() -> np.ndarray:
+        return np.argsort(moving(search), kind="stable")
+
+    return success_of(standards, search.queue, search.index.table.keys, keys, sinks_first)
 
 
 def whole_chains(standards: Standards, learner: Learner, initial: np.ndarray) -> Chains:
@@ -68,7 +83,7 @@ def whole_chains(standards: Standards, learner: Learner, initial: np.ndarray) ->
     contests, targets = standards.contests, standards.targets
     search = finished_search(contests, learner, targets, initial)
     keys = search.index.fetch()
-    success = success_of(standards, search.queue, search.index.table.keys, keys)
+    success = success_in(standards, search, keys)
     chain_of = chains_of(keys)
     matrix, kept, place = reduced(search, success.any(), chain_of)
     del search, keys
@@ -80,4 +95,5 @@ def whole_chains(standards: Standards, learner: Learner, initial: np.ndarray) ->
         place[: len(targets) * len(initial)].reshape(len(targets), -1),
         np.pad(success.at(kept), ((0, len(doomed)), (0, 0))),
         np.bincount(chain_of),
+        None if success.doubt is None else np.pad(success.doubt[kept], ((0, len(doomed)), (0, 0))),
     )

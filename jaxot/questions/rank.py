@@ -25,6 +25,7 @@ from jaxot.questions.request import Request, TargetLike
 from jaxot.questions.scores import Scores
 from jaxot.questions.setting import TOLD_EVERYTHING, what_is_heard
 from jaxot.run.devices import DeviceLike
+from jaxot.tables.scoring import require_exact, scores
 from jaxot.tables.standards import Standards
 
 METHODS = ("rcd", "bcd", "lfcd", "mrcd", "biased-mrcd")
@@ -66,9 +67,10 @@ class Ranking(Exported):
         self.system.require_marks()
         standards = Standards(self.request.contests, [self.target], CRITERIA, "refined")
         ranks = self.hierarchies.ranks
-        scores = standards.scores(ranks, np.zeros(len(ranks), int), refined=True)
+        values, doubt = scores(standards, ranks, np.zeros(len(ranks), int))
+        require_exact(doubt)
         return Scores.of(
-            CRITERIA, scores.sum(axis=0) / max(1, len(ranks)), standards.unavailable[0]
+            CRITERIA, values.sum(axis=0) / max(1, len(ranks)), standards.unavailable[0]
         )
 
     def blocks(self) -> list[Block]:

@@ -3,7 +3,8 @@
 from jaxot.base.errors import JaxotError, OverBudgetError
 from jaxot.base.files import PathLike, write_whole
 from jaxot.present import report
-from jaxot.questions.explaining.explain import explain
+from jaxot.questions.chain import Chain
+from jaxot.questions.explaining.explain import explain_chain
 from jaxot.questions.explaining.explanation import Explanation
 from jaxot.questions.learning.results import Result, Results
 
@@ -22,7 +23,7 @@ def write_report(findings: Results | Explanation, path: PathLike) -> None:
         )
     if isinstance(findings, Explanation):
         write_whole(
-            path, report.page(findings.chain.system, findings.options, [report.section(findings)])
+            path, report.page(findings.target.system, findings.options, [report.section(findings)])
         )
         return
     system, sections, remarks = findings.system, [], []
@@ -51,7 +52,7 @@ def _section(results: Results, result: Result) -> dict[str, str] | None:
         return None
     request = results.request
     try:
-        explanation = explain(
+        chain = Chain(
             request.system,
             result.target,
             results.learner,
@@ -60,6 +61,6 @@ def _section(results: Results, result: Result) -> dict[str, str] | None:
             max_memory=results.resources.unspent,
             device=results.resources.device,
         )
-        return report.section(explanation)
+        return report.section(explain_chain(chain))
     except OverBudgetError:
         return None

@@ -36,6 +36,10 @@ class Scores(Mapping[str, Any]):
             {k: np.array(v) if isinstance(v, list) else v for k, v in values.items()}, unavailable
         )
 
+    def changed(self, values: Mapping[str, Any]) -> "Scores":
+        """A copy with other values for some criteria."""
+        return Scores(self._values | dict(values), self._unavailable)
+
     def require(self, criterion: str) -> None:
         """Raise an error with the reason, unless the criterion is available."""
         if criterion in self._unavailable:

@@ -12,6 +12,7 @@ from jaxot.markov.paths import likeliest_paths
 from jaxot.model.hierarchy import Hierarchies, format_strata
 from jaxot.present.parts.diagram import Diagram
 from jaxot.present.parts.graph import Arrow, Node
+from jaxot.tables.scoring import profiles
 from jaxot.tables.standards import Standards
 
 MAX_DRAWN = 300
@@ -38,9 +39,9 @@ def state_diagram(
     arrows = [Arrow(tail, head, _share(p)) for tail, head, p in steps if tail != head]
 
     (sinks,) = long_run.sinks[shown].nonzero()
-    profiles = standards.profiles(states.ranks[shown[sinks]]) if len(sinks) else []
-    outcomes = sorted(set().union(*profiles), key=lambda met: (-len(met), met))
-    for sink, profile in zip(sinks.tolist(), profiles, strict=True):
+    endings = profiles(standards, states.ranks[shown[sinks]]) if len(sinks) else []
+    outcomes = sorted(set().union(*endings), key=lambda met: (-len(met), met))
+    for sink, profile in zip(sinks.tolist(), endings, strict=True):
         for met, p in profile.items():
             arrows.append(Arrow(sink, len(nodes) + outcomes.index(met), _share(p), dashed=True))
     nodes += [Node(met or ("no criterion met",), "outcome") for met in outcomes]
@@ -49,6 +50,8 @@ def state_diagram(
         "Strata run from top to bottom. Blue: initial states. Orange: sinks and closed cycles.\n"
         "Solid arrows: one token (self-loops are left out). Dashed: the criteria met on halting."
     )
+    if not all(endings):
+        caption += "\nA sink without dashed arrows has too many refinements to count."
     if len(start) > len(states):
         caption += (
             f"\nOnly {len(shown)} states are shown, on the likeliest paths among the "

@@ -6,6 +6,7 @@ target that does so is tried again with all the memory, and then by the fallback
 
 import dataclasses
 import functools
+import logging
 from collections.abc import Callable, Sequence
 from typing import Generic, NamedTuple, TypeVar
 
@@ -13,6 +14,7 @@ from jaxot.base import progress
 from jaxot.base.arrays import blocks
 from jaxot.base.device import CPU_PAGE
 from jaxot.base.errors import OverBudgetError
+from jaxot.base.text import listed
 from jaxot.model.system import System
 from jaxot.model.target import Target
 from jaxot.run.executors import Crew
@@ -39,6 +41,13 @@ class Solved(NamedTuple, Generic[Solution]):
 Solver = Callable[[Contests, Batch], Solved[Solution]]
 
 
+class Fallback(NamedTuple, Generic[Solution]):
+    """What finds bounds for a target that does not fit, and what it may use."""
+
+    solve: Solver[Solution]
+    resources: Resources
+
+
 def most_states(contests: Contests, batch: Batch) -> float:
     """Beyond so many states, a solver should raise `OverBudgetError` to have its batch split."""
     return _PAGES_AT_MOST * contests.workspace.device.page if len(batch) > 1 else float("inf")
@@ -56,7 +65,7 @@ class Batches(Generic[Solution]):
         system: System,
         solve: Solver[Solution],
         keep: Callable[[Target, Solution], None],
-        fallback: Solver[Solution] | None = None,
+        fallback: Fallback[Solution] | None = None,
     ) -> None:
         self._resources, self._system = resources, system
         self._solve, self._keep, self._fallback = solve, keep, fallback
@@ -64,6 +73,7 @@ class Batches(Generic[Solution]):
         self._crew = Crew(resources, self._equip, workers=1)
         self._states = self._solved = self._total = 0
         self._too_large: list[Target] = []
+        self._reasons: dict[Target, str] = {}
 
     def run(self, targets: Sequence[Target], initial_states: int, most: int = MAX_TARGETS) -> None:
         """At most `most` targets share a search."""
@@ -88,11 +98,20 @@ class Batches(Generic[Solution]):
 
         had_all_memory = self._crew.workers == 1 and not resources.executor
         self._crew = Crew(resources.here(), self._equip, workers=1)
-        for target in self._too_large:
-            if not self._fallback:
-                self._attempt(self._solve, [[target]], may_fail=False)
-            elif had_all_memory or self._attempt(self._solve, [[target]], may_fail=True):
-                self._attempt(self._fallback, [[target]], may_fail=False)
+        if not (had_all_memory and self._fallback):
+            alone = [[target] for target in self._too_large]
+            failed = self._attempt(self._solve, alone, may_fail=bool(self._fallback))
+            self._too_large = [target for (target,) in failed]
+        if self._fallback and self._too_large:
+            logging.getLogger("jaxot").warning(
+                "%s: %s Finding bounds instead.",
+                listed(target.name for target in self._too_large),
+                self._reasons[self._too_large[0]],
+            )
+            self._crew.dismiss()
+            self._crew = Crew(self._fallback.resources, self._equip, workers=1)
+            alone = [[target] for target in self._too_large]
+            self._attempt(self._fallback.solve, alone, may_fail=False)
 
     def _finish(self, batches: list[Batch], is_long: bool) -> None:
         while batches:
@@ -110,7 +129,7 @@ class Batches(Generic[Solution]):
             ]
 
     def _attempt(
-        self, solve: Solver[Solution], batches: list[Batch], *, may_fail: bool
+        self, solve: Solver[Solution], batches: Sequence[Batch], *, may_fail: bool
     ) -> list[Batch]:
         """The batches that did not fit, in their order."""
         failed = []
@@ -119,6 +138,7 @@ class Batches(Generic[Solution]):
             for batch, future in finished:
                 if may_fail and isinstance(future.exception(), OverBudgetError):
                     failed.append(batch)
+                    self._reasons[batch[0]] = str(future.exception())
                     continue
                 solutions, states = future.result()
                 for target, solution in zip(batch, solutions, strict=True):

@@ -37,6 +37,8 @@ class Tokens(NamedTuple):
     list_of_target: np.ndarray
     weights: np.ndarray
     """[target, column]: how often the target says that token of its list."""
+    apart: bool = False
+    """Whether each list is one token, and needs only that token's tableaux."""
 
     @classmethod
     def of(
@@ -58,6 +60,18 @@ class Tokens(NamedTuple):
     @property
     def columns(self) -> int:
         return self.weights.shape[1]
+
+    def separately(self) -> tuple["Tokens", sparse.csr_array]:
+        """Each distinct token as a target that says nothing else, and [target, token]: weights."""
+        targets, columns = self.weights.nonzero()
+        numbers: dict[Token, int] = {}
+        said = [
+            numbers.setdefault(self.lists[own][column], len(numbers))
+            for own, column in zip(self.list_of_target[targets], columns, strict=True)
+        ]
+        count, bounds = len(numbers), bounds_of(np.bincount(targets))
+        alone = Tokens([[each] for each in numbers], np.arange(count), np.ones((count, 1)), True)
+        return alone, csr(bounds, np.array(said), self.weights[targets, columns], count)
 
     def within(self, columns: slice) -> "Tokens":
         lists = [tokens[columns] for tokens in self.lists]
@@ -122,6 +136,17 @@ class Comparisons:
             found[-1]._listen(self.tokens.within(columns))
         return found
 
+    def by_token(self) -> tuple[Self, sparse.csr_array]:
+        """The same comparisons for `Tokens.separately`, and its weights."""
+        tokens, weights = self.tokens.separately()
+        separate = copy.copy(self)
+        separate._listen(tokens)
+        return separate, weights
+
+    def forget(self) -> None:
+        """Start again with an empty graph. Comparisons get new numbers."""
+        self._listen(self.tokens)
+
     def by_channel(self, outcomes: sparse.csr_array, lists: np.ndarray) -> sparse.csr_array:
         """[case, comparison and channel]. A case is a distribution, with a list of tokens."""
         self._row_of_leaf.pad(len(self.graph), -1)
@@ -146,10 +171,19 @@ class Comparisons:
         return np.unique(self.contests.rows(self.contests.open(self.tokens.lists[0]))[0])
 
     def pairs_of(self, ranks: np.ndarray) -> Pairs:
-        """The candidates that one hierarchy compares, on the first list of tokens."""
-        outcomes = self.graph.outcomes(ranks[None], refined=self.refined)
+        """The candidates that one hierarchy compares for the first target, and how often."""
+        separate, weights = self.by_token()
+        said, graph = weights[[0]], separate.graph
+        each = np.tile(ranks, (said.nnz, 1))
+        pairs = separate._pairs(
+            graph.outcomes(each, refined=self.refined, roots=said.indices), said.indices
+        )
+        return pairs._replace(share=pairs.share * said.data[pairs.case])
+
+    def _pairs(self, outcomes: sparse.csr_array, lists: np.ndarray) -> Pairs:
         pairs = self._pairs_at(outcomes.indices)
-        return pairs._replace(share=pairs.share * outcomes.data[pairs.case])
+        case = np.arange(len(lists)).repeat(np.diff(outcomes.indptr))
+        return pairs._replace(case=case[pairs.case], share=pairs.share * outcomes.data[pairs.case])
 
     @property
     def _width(self) -> int:
@@ -160,7 +194,13 @@ class Comparisons:
         columns, contests = self.tokens.columns, self.graph.contests_at(leaves)
         positive, parses = self.contests.rows(contests[:, :columns].ravel())
         leaf, column = np.divmod(np.arange(len(parses)).repeat(parses), columns)
-        negative, winners = self.contests.rows(contests[leaf, self._tableau_of_row[positive]])
+        tableau = self._tableau_of_row[positive]
+        if self.tokens.apart:
+            input_of = self.contests.system.input_of
+            rows, counts = self.contests.rows(contests[:, 1:].ravel())
+            inputs = input_of[rows[counts.cumsum() - counts]].reshape(len(leaves), -1)
+            tableau = 1 + (inputs[leaf] == input_of[positive, None]).argmax(axis=1)
+        negative, winners = self.contests.rows(contests[leaf, tableau])
         share = 1 / (parses.repeat(parses) * winners)
         leaf, column, positive, share = (x.repeat(winners) for x in (leaf, column, positive, share))
         return Pairs(leaf, column, positive, negative, share)
@@ -209,12 +249,26 @@ class _Preferences:
         return self._cells.array.take(cells).astype(np.int64)
 
 
+def _own_tableaux(contests: Contests, tokens: Tokens) -> np.ndarray:
+    """[list, slot]: the contests of its token's inputs, filled up with a row of some other."""
+    system = contests.system
+    sources = [sorted(set(system.input_of[list(token)].tolist())) for (token,) in tokens.lists]
+    found = np.empty((len(sources), max(map(len, sources))), np.int32)
+    opened = contests.open(system.rows(tableau) for own in sources for tableau in own)
+    for own, slots, first in zip(sources, found, bounds_of(list(map(len, sources))), strict=False):
+        slots[:] = system.bounds[min(set(range(len(own) + 1)).difference(own))]
+        slots[: len(own)] = opened[first : first + len(own)]
+    return found
+
+
 def _graph_of(contests: Contests, tokens: Tokens, inputs: list[int]) -> SurvivorGraph:
     """The contests of the tokens' parses, followed by those of these inputs' tableaux."""
     tableaux = list(map(contests.system.rows, inputs))
     parses = contests.open(token for own in tokens.lists for token in own).reshape(
         len(tokens.lists), -1
     )
+    if tokens.apart:
+        return SurvivorGraph(contests, np.hstack([parses, _own_tableaux(contests, tokens)]))
     if len(inputs) < _PAIRED_FROM:
         return SurvivorGraph(
             contests, np.hstack([parses, np.tile(contests.open(tableaux), (len(parses), 1))])

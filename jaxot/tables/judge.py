@@ -1,5 +1,7 @@
 """The probability that a learner who stops in each state succeeds, by look-ups on the device."""
 
+import contextlib
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -12,8 +14,10 @@ from jaxot.kernels.states import Layout
 from jaxot.markov.queue import Queue
 from jaxot.markov.search import chains_of
 from jaxot.tables.behaviours import behaviours_of
+from jaxot.tables.scoring import scores
 from jaxot.tables.standards import Section, Standards
 from jaxot.tables.states import Spans, StateTable
+from jaxot.tables.survivors import GraphTooLargeError
 
 _TABLES_FROM_BLOCKS = 16
 """For fewer blocks of states, making a table would take longer than judging them on the host."""
@@ -31,9 +35,11 @@ class Success(NamedTuple):
     """The sum of its parts."""
 
     parts: list[Part]
+    doubt: np.ndarray | None = None
+    """[state, criterion]: how far off it may be, where refinements were too many to count."""
 
     def any(self) -> np.ndarray:
-        """Which states have any success at all."""
+        """Which states may have any success at all."""
         return np.any([values.any(axis=1).take(rows) for rows, values in self.parts], axis=0)
 
     def at(self, states: np.ndarray | slice = slice(None)) -> np.ndarray:
@@ -41,16 +47,28 @@ class Success(NamedTuple):
         return np.sum([values.take(rows[states], axis=0) for rows, values in self.parts], axis=0)
 
 
-def success_of(standards: Standards, queue: Queue, on_device: Array, keys: np.ndarray) -> Success:
-    """Of the states with these `keys`, which the device has too."""
+def success_of(
+    standards: Standards,
+    queue: Queue,
+    on_device: Array,
+    keys: np.ndarray,
+    order: Callable[[], np.ndarray] | None = None,
+) -> Success:
+    """Of the states with these `keys`, which the device has too. `order` is as in `scores`."""
     workspace = standards.contests.workspace
     size, targets = len(standards.contests.system.constraints), chains_of(keys)
-    if len(keys) < _TABLES_FROM_BLOCKS * workspace.device.lanes or not standards.judged_sections:
-        scores = standards.scores(
-            Layout.of(size).decode(keys, size), targets, refined=standards.refined
-        )
-        return Success([Part(np.arange(len(keys)), scores)])
-    workspace.require(24 * len(keys))
+    is_large = len(keys) >= _TABLES_FROM_BLOCKS * workspace.device.lanes
+    if is_large and standards.judged_sections and not (standards.is_wide and standards.refined):
+        with contextlib.suppress(GraphTooLargeError):
+            return _by_tables(standards, queue, on_device, keys)
+    workspace.require((2 * size + 60 * len(standards.criteria)) * len(keys))
+    values, doubt = scores(standards, Layout.of(size).decode(keys, size), targets, order)
+    return Success([Part(np.arange(len(keys)), values)], doubt)
+
+
+def _by_tables(standards: Standards, queue: Queue, on_device: Array, keys: np.ndarray) -> Success:
+    standards.contests.workspace.require(24 * len(keys))
+    targets, queue.waiting = chains_of(keys), 0
     parts = [
         _looked_up(standards, section, queue, on_device, targets)
         for section in standards.judged_sections

@@ -27,9 +27,6 @@ class Picks(NamedTuple):
 class ResampledComparisons(Comparisons):
     """The best parse under one refinement meets the winner under another, if they sound unlike."""
 
-    def pairs_of(self, ranks: np.ndarray) -> Pairs:
-        return self._pairs(self.graph.outcomes(ranks[None], refined=self.refined), np.zeros(1, int))
-
     def by_channel(self, outcomes: sparse.csr_array, lists: np.ndarray) -> sparse.csr_array:
         parts = [
             self._tabulated(self._pairs(outcomes[block], lists[block]), len(lists[block]))
@@ -137,8 +134,8 @@ class ExpectedComparisons(ResampledComparisons):
         return Picks(case, column, winners.row[own], shares * found[token] / totals[token]), unused
 
 
-def _matches(wanted: np.ndarray, ordered: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _matches(wanted: np.ndarray, offered: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Every pair of positions at which the two arrays are equal."""
-    first = np.searchsorted(ordered, wanted)
-    counts = np.searchsorted(ordered, wanted, side="right") - first
-    return np.arange(len(wanted)).repeat(counts), spans(first, counts)
+    order = np.argsort(offered, kind="stable")
+    first, last = (np.searchsorted(offered[order], wanted, side) for side in ("left", "right"))
+    return np.arange(len(wanted)).repeat(last - first), order[spans(first, last - first)]

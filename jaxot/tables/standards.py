@@ -1,6 +1,5 @@
 """What several targets are judged by: each criterion's test, or the reason why it has none."""
 
-import collections
 import itertools
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -8,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from jaxot.base.arrays import blocks, csr
+from jaxot.base.arrays import csr
 from jaxot.base.text import base_form, listed
+from jaxot.model.conditions import Formula
 from jaxot.model.criteria import (
     NO_HIERARCHY,
     NO_RANKING,
@@ -21,6 +21,7 @@ from jaxot.model.criteria import (
     production_test,
     why_undefined,
 )
+from jaxot.model.ranks import NARROW
 from jaxot.model.target import Language, Target
 from jaxot.tables.contests import Contests
 from jaxot.tables.languages import adult_parses
@@ -50,6 +51,7 @@ class Standards:
         self.targets = targets
         self.criteria = tuple(criteria)
         self.refined = judge == "refined"
+        self.is_wide = len(contests.system.constraints) > NARROW
         self.unavailable: list[dict[str, str]] = [
             {name: reason for name in criteria if (reason := why_undefined(target, name))}
             for target in targets
@@ -66,6 +68,15 @@ class Standards:
     @property
     def judged_sections(self) -> list[Section]:
         return [section for section in self.sections if any(map(self.is_judged, section.slots))]
+
+    def formulas(self, target: int) -> dict[str, Formula]:
+        """For each of a target's criteria but `identical`."""
+        return {
+            name: tests.formula(test)
+            for tests, slots in self.sections
+            for test, (t, name) in enumerate(slots)
+            if t == target and self.is_judged((t, name))
+        }
 
     def success(
         self, section: Section, graph: SurvivorGraph, outcomes: sparse.csr_array
@@ -91,39 +102,6 @@ class Standards:
                 own = identical(ranks[targets == t], target.ranking, refined=refined)
                 shares[targets == t, self.criteria.index("identical")] = own
         return shares
-
-    def scores(self, ranks: np.ndarray, targets: np.ndarray, *, refined: bool) -> np.ndarray:
-        """[hierarchy, criterion], on the host. For the states of a search, `Judge` is faster."""
-        scores = self.identical(ranks, targets, refined=refined)
-        for section in self.judged_sections:
-            graph = section.tests.graph()
-            for block in blocks(len(ranks), 1 << 14):
-                if graph.nbytes > self.contests.workspace.budget.host // 4:
-                    graph = section.tests.graph()
-                outcomes = graph.outcomes(ranks[block], refined=refined)
-                own = targets[block]
-                scores[block] += self.success(section, graph, outcomes)[np.arange(len(own)), own]
-        return scores
-
-    def profiles(self, ranks: np.ndarray) -> list[dict[tuple[str, ...], float]]:
-        """For a single target: each hierarchy's distribution over the sets of criteria it meets."""
-        groups = [group for section in self.sections for group in section.tests.groups]
-        if not groups:
-            return [{(): 1.0} for _ in ranks]
-        graph = SurvivorGraph.of(self.contests, groups)
-        outcomes = graph.outcomes(ranks, refined=self.refined)
-        names, passed, first = [], [], 0
-        for tests, slots in self.sections:
-            own = slice(first, first + len(tests.groups))
-            first = first + len(tests.groups)
-            judged = list(map(self.is_judged, slots))
-            passed.append(tests.passed_by(graph.survivors(outcomes.indices, own))[:, judged])
-            names += [name for _, name in itertools.compress(slots, judged)]
-        profiles = [collections.defaultdict(float) for _ in ranks]
-        owners = outcomes.tocoo().row
-        for owner, met, share in zip(owners, np.hstack(passed), outcomes.data, strict=True):
-            profiles[owner][tuple(itertools.compress(names, met))] += float(share)
-        return [dict(profile) for profile in profiles]
 
     def _add_production(self) -> None:
         tests: dict[Slot, Test] = {}
@@ -171,10 +149,9 @@ class Standards:
         self.sections.append(Section(tests, list(by_slot)))
         if not any(doubtful):
             return [], []
-        graph = tests.graph()
-        no_ranking = unmet = np.array(doubtful) & ~tests.met_by_a_ranking(graph, np.array(doubtful))
+        no_ranking = unmet = np.array(doubtful) & ~tests.met_by_a_ranking(np.array(doubtful))
         if no_ranking.any() and not self.refined:
-            unmet = no_ranking & ~tests.met_by_a_hierarchy(graph)
+            unmet = no_ranking & ~tests.met_by_a_hierarchy()
         return list(itertools.compress(by_slot, no_ranking)), list(
             itertools.compress(by_slot, unmet)
         )

@@ -10,12 +10,16 @@ from jaxot.base.buffers import Appended
 from jaxot.kernels.step import Step, comparison_entries, entry_words, preference_masks
 from jaxot.kernels.update import UpdateRule
 from jaxot.markov.queue import Queue
+from jaxot.model.ranks import NARROW
 from jaxot.tables.behaviours import behaviours_of
 from jaxot.tables.comparisons import Comparisons
+from jaxot.tables.separate import SeparateTokens
 from jaxot.tables.states import Spans, StateTable
 from jaxot.tables.survivors import GraphTooLargeError
 
 MAX_JOINT_BYTES = 3 * 10**8
+_FIRST_WIDE_BYTES, _WIDE_BYTES_PER_STATE = 3 * 10**7, 3000
+"""Past this, a wide system's joint graph costs more than separate tokens do."""
 
 
 class StepTable:
@@ -23,15 +27,21 @@ class StepTable:
 
     One survivor graph for all tokens is fastest, but can grow like the product of theirs. When it
     gets large, the tokens are shared out among several parts, and a state takes the steps of each.
+    A wide system would need too many parts, so there each token goes separately.
     """
 
     def __init__(self, comparisons: Comparisons, rule: UpdateRule) -> None:
         self._workspace, self._system = comparisons.contests.workspace, comparisons.contests.system
         self._entries = Appended(self._workspace, entry_words(len(self._system.constraints)))
         self._rule, self.parts = rule, [_Part(comparisons, self._entries)]
+        self.separate: SeparateTokens | None = None
+        self._is_wide, self._stepped = len(self._system.constraints) > NARROW, 0
 
     def look_up(self, queue: Queue) -> Iterator[Step]:
-        if len(self.parts) == 1:
+        if self.separate:
+            self.separate.look_up(queue)
+            yield Step.of(self._system, self._rule, self._entries.array)
+        elif len(self.parts) == 1:
             yield from self._round(queue, self.parts[0])
         else:
             yield from self._finish(queue, list(self.parts))
@@ -40,9 +50,12 @@ class StepTable:
         """Step the states that the part knows, and then teach it about the others."""
         part.table.look_up(queue)
         yield Step.of(self._system, self._rule, self._entries.array)
-        divisible = part.comparisons.tokens.columns > 1
+        self._stepped += queue.found_states
+        divisible = self._is_wide or part.comparisons.tokens.columns > 1
         if divisible:
             room = min(MAX_JOINT_BYTES, self._workspace.budget.host // 4)
+            if self._is_wide:
+                room = min(room, _FIRST_WIDE_BYTES + _WIDE_BYTES_PER_STATE * self._stepped)
             part.comparisons.graph.max_bytes = room // len(self.parts)
         try:
             part.table.answer(queue, part.spans)
@@ -50,7 +63,12 @@ class StepTable:
         except GraphTooLargeError:
             if not divisible:
                 raise
-        yield from self._finish(queue, self._split(part))
+        if self._is_wide:
+            self.separate = SeparateTokens(self.parts.pop().comparisons, self._entries)
+            part.forget()
+            yield from self.look_up(queue)
+        else:
+            yield from self._finish(queue, self._split(part))
 
     def _finish(self, queue: Queue, parts: "list[_Part]") -> Iterator[Step]:
         """Take every waiting state through each of these parts."""

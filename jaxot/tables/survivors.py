@@ -19,6 +19,7 @@ from jaxot.tables.narrowing import Narrowing
 from jaxot.tables.refinements import Refinements
 
 _BLOCK_CELLS = 1 << 18
+_WORK_PER_STEP = 6
 
 
 class GraphTooLargeError(OverBudgetError):
@@ -99,12 +100,14 @@ class SurvivorGraph(Narrowing):
         """[row, node]: each row's distribution over nodes, after every order of its stratum."""
         return self._refinements.after(self, reached, strata)
 
-    def outcomes(self, ranks: np.ndarray, *, refined: bool, root: int = 0) -> sparse.csr_array:
+    def outcomes(
+        self, ranks: np.ndarray, *, refined: bool, roots: np.ndarray | int = 0
+    ) -> sparse.csr_array:
         """[hierarchy, node]: the probability that evaluation ends there, for a few hierarchies.
 
         Strata are pooled, or else `refined` in every order.
         """
-        reached = self.certain(np.full(len(ranks), self.roots[root]))
+        reached = self.certain(np.full(len(ranks), self.roots[roots]))
         for level in range(int(ranks.max(initial=0)) + 1):
             strata = pack(ranks == level)
             if refined:
@@ -121,7 +124,9 @@ class SurvivorGraph(Narrowing):
         self, nodes: np.ndarray, choices: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Rank each constraint of each node's `choices` next: (position, constraint, new node)."""
-        self.check_size(more=(100 + 8 * choices.shape[1]) * int(np.bitwise_count(choices).sum()))
+        branches = int(np.bitwise_count(choices).sum())
+        self.check_size(more=(100 + 8 * choices.shape[1]) * branches)
+        self.contests.workspace.spend(_WORK_PER_STEP * branches)
         positions, constraints = unpack(choices, self.constraints).nonzero()
         singletons = pack(np.eye(self.constraints, dtype=bool))
         children = nodes[positions]
@@ -139,6 +144,7 @@ class SurvivorGraph(Narrowing):
 
     def _narrowed(self, parts: np.ndarray, strata: np.ndarray) -> np.ndarray:
         """[node, part]: each part of each node, after that node's stratum."""
+        self.contests.workspace.spend(parts.size + _WORK_PER_STEP * len(parts))
         after = self.contests.narrow(parts.ravel(), strata.repeat(parts.shape[1], axis=0))
         return after.reshape(parts.shape)
 

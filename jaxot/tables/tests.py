@@ -1,5 +1,6 @@
 """Which of several tests the survivors of a graph's nodes pass."""
 
+import contextlib
 import itertools
 from collections.abc import Sequence
 
@@ -7,17 +8,22 @@ import numpy as np
 from scipy import sparse
 
 from jaxot.base.arrays import blocks, bounds_of, csr
+from jaxot.model.conditions import Formula
 from jaxot.model.criteria import Test
+from jaxot.model.ranks import NARROW
 from jaxot.tables.census import census, pooled_endings
 from jaxot.tables.contests import Contests
-from jaxot.tables.survivors import SurvivorGraph
+from jaxot.tables.demands import formula_for, ranking_for
+from jaxot.tables.survivors import GraphTooLargeError, SurvivorGraph
 
 
 class Tests:
     """Several tests, taken together on the groups that any of them has."""
 
     def __init__(self, contests: Contests, tests: Sequence[Test]) -> None:
-        self.contests, rows = contests, len(contests.system.labels)
+        self.contests, self.tests, rows = contests, tests, len(contests.system.labels)
+        self.is_wide = len(contests.system.constraints) > NARROW
+        self._formulas: dict[Test, Formula] = {}
         needs: dict[tuple[int, ...], int] = {}
         asked = [[needs.setdefault(need, len(needs)) for need in test.needs] for test in tests]
         self._meets = _incidence(list(needs), rows).T.tocsr()
@@ -42,6 +48,14 @@ class Tests:
             self.contests, self.contests.open(self.groups)[None], can_still_succeed
         )
 
+    def formula(self, test: int) -> Formula:
+        """The same test of a total ranking, as ranking conditions."""
+        own = self.tests[test]
+        key = own._replace(needs=tuple(own.needs))
+        if key not in self._formulas:
+            self._formulas[key] = formula_for(self.contests, [own])
+        return self._formulas[key]
+
     def passed_by(self, winners: sparse.csr_array) -> np.ndarray:
         """[case, test], from [case, row]."""
         return self._met(winners) & (winners @ self._forbidden == 0)
@@ -53,18 +67,27 @@ class Tests:
             passed[block] = self.passed_by(graph.survivors(nodes[block]))
         return passed
 
-    def met_by_a_ranking(self, graph: SurvivorGraph, wanted: np.ndarray) -> np.ndarray:
+    def met_by_a_ranking(self, wanted: np.ndarray) -> np.ndarray:
         """Which of the `wanted` tests, a mask, some legal total ranking passes."""
         passed = np.zeros(len(wanted), bool)
-        # A narrow search usually finds one.
-        for beam in (4 * len(wanted), None):
-            if (wanted & ~passed).any():
-                passed = np.any(self.passed_at(graph, census(graph, beam).nodes), axis=0)
+        if not self.is_wide:
+            with contextlib.suppress(GraphTooLargeError):
+                return self._met_in_graph(wanted)
+        for test in np.flatnonzero(wanted).tolist():
+            passed[test] = ranking_for(self.contests, self.formula(test)) is not None
         return passed
 
-    def met_by_a_hierarchy(self, graph: SurvivorGraph) -> np.ndarray:
+    def _met_in_graph(self, wanted: np.ndarray) -> np.ndarray:
+        graph = self.graph()
+        # A narrow search usually finds one.
+        passed = np.any(self.passed_at(graph, census(graph, 4 * len(wanted)).nodes), axis=0)
+        if (wanted & ~passed).any():
+            passed = np.any(self.passed_at(graph, census(graph).nodes), axis=0)
+        return passed
+
+    def met_by_a_hierarchy(self) -> np.ndarray:
         """The same with strata pooled. Where there are too many to try, none is ruled out."""
-        nodes = pooled_endings(graph)
+        nodes = pooled_endings(graph := self.graph())
         if nodes is None:
             return np.ones(self._forbidden.shape[1], bool)
         return np.any(self.passed_at(graph, nodes), axis=0)

@@ -37,7 +37,7 @@ def explain(
         **machine.settings(),
     )
     files = {
-        diagram: lambda path: explanation.chain.diagram().save(path),
+        diagram: lambda path: explanation.diagram().save(path),
         report: lambda path: jaxot.write_report(explanation, path),
     }
     return Output.of(explanation, exports(explanation, csv) | files)

@@ -23,6 +23,7 @@ from jaxot.questions.conflicts import find_conflict
 from jaxot.questions.exploring import whole_chains
 from jaxot.run.batches import Batch, Solved
 from jaxot.tables.contests import Contests
+from jaxot.tables.scoring import require_exact
 from jaxot.tables.standards import Standards
 
 
@@ -66,6 +67,7 @@ class Job:
     def searched(self, ranks: np.ndarray, contests: Contests, targets: Batch) -> Solved[Column]:
         """The columns of some hierarchies, from the states that they reach."""
         chains = whole_chains(self.standards(contests, targets), self.learner, ranks)
+        require_exact(chains.doubt)
         column = self.solved(
             contests.workspace, chains.matrix, chains.limits, chains.success[:, 0], ranks.shape[1]
         )

@@ -42,10 +42,18 @@ class Share(NamedTuple):
 
     domination: Domination | None
     states: np.ndarray
-    leaves: np.ndarray
+    leaves: np.ndarray | None
     masses: np.ndarray
     lacking: float
     """The mass of all failures that lack it, whatever they were blamed on."""
+
+
+class Example(NamedTuple):
+    """One failing grammar."""
+
+    winners: list[int]
+    witness: tuple[int, int] | None
+    """A right row, and a wrong one that beats it for lack of the domination."""
 
 
 class Blame:
@@ -96,6 +104,13 @@ class Blame:
             left[own] = 0
         if len(own := np.flatnonzero(left)):
             yield Share(None, states[own], leaves[own], left[own], left.sum())
+
+    def example(self, share: Share, position: int, ranks: np.ndarray) -> Example | None:
+        """For one of the share's failures, whose state has these ranks."""
+        assert share.leaves is not None
+        leaf = int(share.leaves[position])
+        witness = self.witnesses(leaf)[share.domination] if share.domination else None
+        return Example(self.winners(leaf), witness)
 
     def witnesses(self, leaf: int) -> dict[Domination, tuple[int, int]]:
         """What these winners get wrong: each needed domination, with a (right, wrong) row."""

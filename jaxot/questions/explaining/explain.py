@@ -1,25 +1,34 @@
 """Why does a target fail to be learned?"""
 
+import itertools
+import logging
+from typing import Any
+
 import numpy as np
 
-from jaxot.base.errors import JaxotError, unknown
-from jaxot.learners.learner import Learner
-from jaxot.model.criteria import UNFIT_DATA, data_test, production_test
-from jaxot.model.hierarchy import Hierarchy
+from jaxot.base.errors import JaxotError, OverBudgetError, exhaustion_as_over_budget, unknown
+from jaxot.learners.learner import Learner, as_learner
+from jaxot.markov.paths import likeliest_paths
+from jaxot.model.criteria import UNFIT_DATA
 from jaxot.model.initial import Initial
 from jaxot.model.parts import Evidence
 from jaxot.model.system import System
-from jaxot.model.target import Language
 from jaxot.questions.chain import Chain
-from jaxot.questions.explaining.blame import Blame
-from jaxot.questions.explaining.explanation import Explanation
-from jaxot.questions.explaining.hazards import Analyses, find_hazards
-from jaxot.questions.explaining.tracing import Tracer
-from jaxot.questions.request import TargetLike
+from jaxot.questions.explaining.blame import Share
+from jaxot.questions.explaining.explanation import Explanation, Failure, Sampling
+from jaxot.questions.explaining.sampled import SampledFailures, sampled_failures
+from jaxot.questions.explaining.tracing import Course, Tracer
+from jaxot.questions.learning.estimating import LEARNERS, TOKENS
+from jaxot.questions.learning.likeliest import for_bounds
+from jaxot.questions.learning.solving import Job
+from jaxot.questions.request import Request, TargetLike
+from jaxot.questions.sampling.estimates import Estimate
+from jaxot.questions.scores import Scores
 from jaxot.questions.setting import Setting
 from jaxot.run.devices import DeviceLike
-from jaxot.tables.census import census
-from jaxot.tables.tests import Tests
+from jaxot.tables.contests import Contests
+from jaxot.tables.scoring import require_exact, scores
+from jaxot.tables.standards import Standards
 
 EXPLAINED_CRITERIA = ("functional", "extensional", "superset")
 _DEFAULTS = ("extensional", "functional", "superset")
@@ -40,64 +49,114 @@ def explain(
     """Group a target's failures by the domination they lack, and trace the `top` likeliest.
 
     The default criterion is the first available of `extensional`, `functional` and `superset`.
+    If the chain does not fit, sampled learners are explained, and the result says so.
     """
     if criterion not in (None, *EXPLAINED_CRITERIA):
         raise unknown("criterion to explain", criterion, EXPLAINED_CRITERIA)
     if top < 1:
         raise JaxotError(f"The number of failures to trace must be 1 or more, not {top}.")
-    chain = Chain(
-        system, target, learner, initial, judge=judge, max_memory=max_memory, device=device
-    )
-    if criterion is None:
-        criterion = next((name for name in _DEFAULTS if name in chain.success), _fallback(chain))
-    if chain.standards.unavailable[0].get(criterion) != UNFIT_DATA:
-        chain.success.require(criterion)
+    options = {"judge": judge, "max_memory": max_memory, "device": device}
+    request, learner = Request.checked(system, target, initial, **options), as_learner(learner)
+    try:
+        with exhaustion_as_over_budget():
+            return explain_chain(Chain.of(request, learner), criterion, top)
+    except OverBudgetError as error:
+        logging.getLogger("jaxot").warning("%s Explaining sampled learners instead.", str(error))
+    return _explain_samples(request, learner, criterion, top)
 
-    right, refined = _analyses(chain, criterion), judge == "refined"
-    hazards = find_hazards(chain.contests, chain.learner, chain.target, right)
-    blame = Blame(
-        chain.contests, chain.target, criterion, np.unique(np.concatenate(right.winners)).tolist()
-    )
-    final = chain.distribution()
+
+def explain_chain(chain: Chain, criterion: str | None = None, top: int = 3) -> Explanation:
+    criterion = _checked(chain.standards, criterion)
+    standards = Standards(chain.contests, [chain.target], [criterion], chain.request.judge)
+    final, values = chain.distribution(), np.zeros((len(chain.states), 1))
     (ends,) = final.nonzero()
-    shares = list(blame.shares(chain.states.ranks[ends], final[ends], refined=refined))
-    tracer = Tracer(chain, blame, final, hazards, refined=refined)
-    failures = [tracer.failure(each._replace(states=ends[each.states])) for each in shares[:top]]
-
-    values = chain.success.get(criterion, np.zeros(len(final)))[:, None]
+    values[ends], doubt = scores(standards, chain.states.ranks[ends], np.zeros_like(ends))
+    require_exact(doubt)
     long_run = chain.long_run.of_chains(chain.start, values, timed=False)
-    options = {"learner": chain.learner.name, "initial": str(chain.request.initial)}
+    success = min(1.0, float(long_run.limit[0, 0]))
+
+    tracer = Tracer(standards, chain.learner, criterion)
+    shares = tracer.blame.shares(chain.states.ranks[ends], final[ends], refined=standards.refined)
+    traced = [each._replace(states=ends[each.states]) for each in itertools.islice(shares, top)]
+    others = max(0.0, 1 - success - float(sum(each.masses.sum() for each in traced)))
     return Explanation(
+        chain.target,
         chain,
-        options | {"judge": judge, "criterion": criterion},
-        Setting.of(chain.learner, [chain.target], chain.request.initial, len(chain.initial)),
-        success=min(1.0, float(long_run.limit[0, 0])) if criterion in chain.success else None,
+        *_described(chain.request, chain.learner, criterion),
+        success=None if standards.unavailable[0] else success,
         halting=min(1.0, float(long_run.halting[0])),
         error=float(long_run.error[0]) + 1e-13,
-        failures=tuple(failures),
-        other_failures=float(sum(each.masses.sum() for each in shares[top:])),
-        hazards=tuple(hazards),
+        failures=_likeliest_failures(chain, final, tracer, traced),
+        other_failures=others if next(shares, None) else 0.0,
+        hazards=tracer.hazards,
     )
 
 
-def _fallback(chain: Chain) -> str:
-    """For data that no ranking gives: the criterion closest to giving them."""
-    return "superset" if chain.target.evidence is Evidence.OVERT else "functional"
+def _likeliest_failures(
+    chain: Chain, final: np.ndarray, tracer: Tracer, shares: list[Share]
+) -> tuple[Failure, ...]:
+    flow, cyclic = chain.long_run.flow, chain.long_run.cyclic
+    paths = likeliest_paths(chain.matrix, chain.start, flow.leaving)
+
+    def failure(share: Share) -> Failure:
+        chances = paths.probability[share.states] * share.masses / final[share.states]
+        state = int(share.states[position := int(chances.argmax())])
+        course = Course(
+            position,
+            chain.states.ranks[paths.to(state)],
+            float(paths.probability[state]),
+            int(flow.component_sizes[flow.component[state]]) if cyclic[state] else 0,
+        )
+        cycling = float(share.masses @ cyclic[share.states])
+        return tracer.failure(share, course, len(np.unique(share.states)), cycling)
+
+    return tuple(map(failure, shares))
 
 
-def _analyses(chain: Chain, criterion: str) -> Analyses:
-    """The rankings that give the data: those that also meet the criterion, if there are any."""
-    target, fits = chain.target, data_test(chain.target)
-    if isinstance(target, Language):
-        return Analyses(target.example, [np.array(target.rows)])
-    if not chain.standards.has_ranking[0]:
-        return Analyses(None, [np.concatenate(fits.needs).astype(int)])
-    for wanted in ([fits, production_test(target, criterion)], [fits]):
-        tests = Tests(chain.contests, wanted)
-        graph = tests.graph(all_needed=True)
-        nodes, _, examples = census(graph)
-        if (passed := tests.passed_at(graph, nodes).all(axis=1)).any():
-            winners = graph.survivors(nodes[passed])
-            adult = Hierarchy.of(chain.system.constraints, examples[passed][0])
-            return Analyses(adult, np.split(winners.indices, winners.indptr[1:-1]))
-    raise AssertionError("Some ranking gives the data.")
+def _explain_samples(
+    request: Request, learner: Learner, criterion: str | None, top: int
+) -> Explanation:
+    target = request.target
+    contests = Contests(request.system, for_bounds(request.search_resources, None).workspace())
+    standards = Standards(contests, [target], EXPLAINED_CRITERIA, request.judge)
+    criterion = _checked(standards, criterion)
+    job = Job(learner, *request.initial_states, 0, request.judge, [criterion], False, None)
+    (bounds,) = job.bound(contests, [target]).solutions
+    tracer = Tracer(standards, learner, criterion, is_refined=True)
+    failures = sampled_failures(request, contests, learner, tracer, top)
+    estimate = Estimate.of_share(np.array(LEARNERS - failures.learners), LEARNERS)
+    if criterion in bounds.proven:
+        failures = SampledFailures((), 0)
+    traced = round(LEARNERS * sum(each.probability for each in failures.traced))
+    return Explanation(
+        target,
+        None,
+        *_described(request, learner, criterion),
+        success=bounds.limit.get(criterion),
+        halting=bounds.halting,
+        error=max([bounds.errors.halting, *bounds.errors.limit.values()]),
+        failures=failures.traced,
+        other_failures=(failures.learners - traced) / LEARNERS,
+        hazards=tracer.hazards,
+        sampling=Sampling(bounds, TOKENS, LEARNERS, Estimate(*map(float, estimate))),
+    )
+
+
+def _checked(standards: Standards, criterion: str | None) -> str:
+    """For data that no ranking gives, the default is the criterion closest to giving them."""
+    (target,), (unavailable,) = standards.targets, standards.unavailable
+    if criterion is None:
+        closest = "superset" if target.evidence is Evidence.OVERT else "functional"
+        criterion = next((name for name in _DEFAULTS if name not in unavailable), closest)
+    if unavailable.get(criterion, UNFIT_DATA) != UNFIT_DATA:
+        Scores({}, unavailable).require(criterion)
+    return criterion
+
+
+def _described(
+    request: Request, learner: Learner, criterion: str
+) -> tuple[dict[str, Any], Setting]:
+    options = {"learner": learner.name, "initial": str(request.initial)}
+    options |= {"judge": request.judge, "criterion": criterion}
+    count = len(request.initial_states[0])
+    return options, Setting.of(learner, request.targets, request.initial, count)

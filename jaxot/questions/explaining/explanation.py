@@ -2,15 +2,20 @@
 
 import dataclasses
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
+from jaxot.base.errors import JaxotError
 from jaxot.model.hierarchy import Hierarchy
+from jaxot.model.target import Target
 from jaxot.present import explanation as present
 from jaxot.present.parts.blocks import Block
+from jaxot.present.parts.diagram import Diagram
 from jaxot.present.parts.export import Exported, Tidy
 from jaxot.present.parts.tableau import DrawnTableau
 from jaxot.questions.chain import Chain
 from jaxot.questions.explaining.hazards import Hazard
+from jaxot.questions.learning.results import Result
+from jaxot.questions.sampling.estimates import Estimate
 from jaxot.questions.setting import Setting
 
 
@@ -36,18 +41,20 @@ class Failure:
     probability: float
     lacking: float
     """The probability of failing without it, including learners counted under earlier failures."""
-    cycling: float
-    """The part of `probability` that never halts."""
+    cycling: float | None
+    """The part of `probability` that never halts. None if the learners are sampled."""
     states: int
     start: Hierarchy
+    earlier_moves: int
+    """How many a sampled learner made before `start`."""
     path: tuple[Move, ...]
-    path_probability: float
-    cycle_size: int
+    path_probability: float | None
+    cycle_size: int | None
     """The number of states in the cycle where the path ends, or 0 for a sink."""
     never_demoted: str | None
     tableau: DrawnTableau | None
-    overgenerated: tuple[str, ...]
-    undergenerated: tuple[str, ...]
+    overgenerated: tuple[str, ...] | None
+    undergenerated: tuple[str, ...] | None
 
     def to_dict(self) -> dict[str, Any]:
         def plain(part: Any) -> dict[str, Any]:
@@ -57,11 +64,25 @@ class Failure:
         return plain(self) | {"path": list(map(plain, self.path))}
 
 
+class Sampling(NamedTuple):
+    """What stands in for a chain that does not fit."""
+
+    bounds: Result
+    tokens: int
+    learners: int
+    success: Estimate
+
+
 @dataclass(frozen=True, repr=False)
 class Explanation(Exported):
-    """Why learners of one target fail. `failures` and `other_failures` sum to 1 - `success`."""
+    """Why learners of one target fail. `failures` and `other_failures` sum to 1 - `success`.
 
-    chain: Chain
+    If the chain does not fit, `success` and `halting` are the middles of certain bounds, and the
+    failures are those of the learners of `sampling`.
+    """
+
+    target: Target
+    chain: Chain | None
     options: dict[str, Any]
     setting: Setting
     success: float | None
@@ -71,6 +92,12 @@ class Explanation(Exported):
     failures: tuple[Failure, ...]
     other_failures: float
     hazards: tuple[Hazard, ...]
+    sampling: Sampling | None = None
+
+    def diagram(self, max_states: int = 40) -> Diagram:
+        if not self.chain:
+            raise JaxotError("The chain does not fit. `learn --diagram` draws its likeliest part.")
+        return self.chain.diagram(max_states)
 
     def blocks(self) -> list[Block]:
         return present.blocks(self)
@@ -81,11 +108,18 @@ class Explanation(Exported):
 
     def content(self) -> dict[str, Any]:
         plain = ("success", "halting", "error", "other_failures")
+        estimate = self.sampling and {
+            "tokens": self.sampling.tokens,
+            "learners": self.sampling.learners,
+            "success": {self.options["criterion"]: self.sampling.success.to_dict()},
+        }
         return {
-            **self.chain.system.provenance(self.options),
+            **self.target.system.provenance(self.options),
             "setting": self.setting._asdict(),
-            "target": self.chain.target.name,
+            "target": self.target.name,
             **{name: getattr(self, name) for name in plain},
+            "exact": self.sampling is None,
+            "estimate": estimate,
             "failures": [failure.to_dict() for failure in self.failures],
             "hazards": list(map(dataclasses.asdict, self.hazards)),
         }

@@ -1,9 +1,7 @@
 """What a system and a target put in a learner's way, before any learning (Tauberer 2008, §3)."""
 
 import dataclasses
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
@@ -14,6 +12,7 @@ from jaxot.model.harmony import preference
 from jaxot.model.hierarchy import Hierarchy
 from jaxot.model.target import Target
 from jaxot.questions.conflicts import find_conflict
+from jaxot.questions.explaining.analyses import Analyses
 from jaxot.tables.contests import Contests
 
 
@@ -24,15 +23,6 @@ class Hazard:
     kind: str
     culprits: tuple[str, ...]
     message: str
-
-
-class Analyses(NamedTuple):
-    """The ways in which a grammar can be right."""
-
-    adult: Hierarchy | None
-    """A ranking that gives the target, if any does."""
-    winners: Sequence[np.ndarray]
-    """The rows that win, for each way. Without an `adult`, all that the data could be."""
 
 
 def find_hazards(
@@ -52,7 +42,7 @@ def find_hazards(
 
 
 def _never_demoted(contests: Contests, posited: np.ndarray, right: Analyses) -> Hazard | None:
-    if not right.adult or not len(posited):
+    if not right.winners or not len(posited):
         return None
     system = contests.system
 

@@ -1,70 +1,84 @@
-"""Following the likeliest path into a failure, token by token."""
+"""Following one learner into a failure, token by token."""
 
 import itertools
+from typing import NamedTuple
 
 import numpy as np
 
 from jaxot.kernels.step import successors
-from jaxot.markov.paths import likeliest_paths
+from jaxot.learners.learner import Learner
 from jaxot.model.harmony import preference
 from jaxot.model.hierarchy import Hierarchy
 from jaxot.present.parts.tableau import DrawnTableau
-from jaxot.questions.chain import Chain
+from jaxot.questions.explaining.analyses import analyses
 from jaxot.questions.explaining.blame import Blame, Share
+from jaxot.questions.explaining.counted import CountedBlame
 from jaxot.questions.explaining.explanation import Failure, Move
-from jaxot.questions.explaining.hazards import Hazard
+from jaxot.questions.explaining.hazards import find_hazards
 from jaxot.questions.tableau import draw
+from jaxot.tables.standards import Standards
+
+
+class Course(NamedTuple):
+    """The hierarchies of one failing learner. What only a whole chain can tell may be None."""
+
+    position: int
+    """That of its failure, within the share."""
+    ranks: np.ndarray
+    probability: float | None = None
+    cycle_size: int | None = None
+    earlier_moves: int = 0
 
 
 class Tracer:
-    """`final` is the chain's long-run distribution."""
+    """`is_refined` says that the grammars to blame are refinements already."""
 
     def __init__(
-        self, chain: Chain, blame: Blame, final: np.ndarray, hazards: list[Hazard], *, refined: bool
+        self, standards: Standards, learner: Learner, criterion: str, *, is_refined: bool = False
     ) -> None:
-        self._chain, self._blame, self._final, self._refined = chain, blame, final, refined
-        self._paths = likeliest_paths(chain.matrix, chain.start, chain.long_run.flow.leaving)
-        self._comparisons = chain.learner.comparisons(chain.contests, [chain.target])
-        self._stuck = {c for each in hazards if each.kind == "never-demoted" for c in each.culprits}
+        self._contests, (self._target,) = standards.contests, standards.targets
+        self._learner, self._refined = learner, standards.refined
+        right = analyses(standards, criterion)
+        self.hazards = tuple(find_hazards(self._contests, learner, self._target, right))
+        kind = CountedBlame if standards.is_wide and self._refined and not is_refined else Blame
+        self.blame = kind(self._contests, self._target, criterion, right.rows)
+        self._comparisons = learner.comparisons(self._contests, [self._target])
 
-    def failure(self, share: Share) -> Failure:
-        chain, system, flow = self._chain, self._chain.system, self._chain.long_run.flow
-        chances = self._paths.probability[share.states] * share.masses / self._final[share.states]
-        state, leaf = (int(each[chances.argmax()]) for each in (share.states, share.leaves))
-        path = self._paths.to(state)
-        forms = {system.overt[row] for row in self._blame.winners(leaf)}
-        is_cyclic, tableau, under = chain.long_run.cyclic[state], None, None
-        if share.domination:
-            right, wrong = self._blame.witnesses(leaf)[share.domination]
-            tableau = self._tableau(state, {right: "target", wrong: "learner"}, self._refined)
+    def failure(self, share: Share, course: Course, states: int, cycling: float | None) -> Failure:
+        system, extension = self._contests.system, self._target.extension
+        example = self.blame.example(share, course.position, course.ranks[-1])
+        forms = example and {system.overt[row] for row in example.winners}
+        tableau = under = None
+        if share.domination and example and example.witness:
+            right, wrong = example.witness
+            roles = {right: "target", wrong: "learner"}
+            tableau = self._tableau(course.ranks[-1], roles, self._refined)
             under = system.constraints[share.domination.under]
+        stuck = (each.culprits for each in self.hazards if each.kind == "never-demoted")
         return Failure(
             domination=share.domination and share.domination.describe(system.constraints),
             probability=float(share.masses.sum()),
             lacking=float(share.lacking),
-            cycling=float(share.masses @ chain.long_run.cyclic[share.states]),
-            states=len(np.unique(share.states)),
-            start=chain.states[path[0]],
-            path=tuple(itertools.starmap(self._move, itertools.pairwise(path))),
-            path_probability=float(self._paths.probability[state]),
-            cycle_size=int(flow.component_sizes[flow.component[state]]) if is_cyclic else 0,
-            never_demoted=under if under in self._stuck else None,
+            cycling=cycling,
+            states=states,
+            start=Hierarchy.of(system.constraints, course.ranks[0]),
+            earlier_moves=course.earlier_moves,
+            path=tuple(itertools.starmap(self._move, itertools.pairwise(course.ranks))),
+            path_probability=course.probability,
+            cycle_size=course.cycle_size,
+            never_demoted=under if under in next(stuck, ()) else None,
             tableau=tableau,
-            overgenerated=tuple(sorted(forms - chain.target.extension)),
-            undergenerated=tuple(sorted(chain.target.extension - forms)),
+            overgenerated=None if forms is None else tuple(sorted(forms - extension)),
+            undergenerated=None if forms is None else tuple(sorted(extension - forms)),
         )
 
-    def _move(self, before: int, after: int) -> Move:
-        chain, system = self._chain, self._chain.system
-        ranks, goal = chain.states.ranks[[before, after]]
+    def _move(self, ranks: np.ndarray, goal: np.ndarray) -> Move:
+        system, device = self._contests.system, self._contests.workspace.device
         pairs = self._comparisons.pairs_of(ranks)
         preferences = preference(system.marks, pairs.positive, pairs.negative)
-        device = chain.contests.workspace.device
-        reached = successors(device, system, chain.learner.rule, ranks, preferences)
-        likelihood = pairs.share * self._comparisons.tokens.weights[0, pairs.column]
-        best = (likelihood * (reached == goal).all(axis=1)).argmax()
-        positive = int(pairs.positive[best])
-        negative = int(pairs.negative[best])
+        reached = successors(device, system, self._learner.rule, ranks, preferences)
+        chances = pairs.share * (reached == goal).all(axis=1)
+        positive, negative = (int(x[chances.argmax()]) for x in (pairs.positive, pairs.negative))
         was, now = (np.sign(each[:, None].astype(int) - each) for each in (ranks, goal))
         demoted = np.flatnonzero((now > was).any(axis=1))
         roles = {positive: "heard", negative: "learner"}
@@ -73,18 +87,15 @@ class Tracer:
             parse=system.pair(positive),
             produced=system.labels[negative],
             demoted=tuple(system.constraints[c] for c in demoted),
-            after=chain.states[after],
-            probability=float(chain.matrix[before, after]),
-            tableau=self._tableau(before, roles, chain.learner.variationist),
+            after=Hierarchy.of(system.constraints, goal),
+            probability=float(chances.sum()),
+            tableau=self._tableau(ranks, roles, self._learner.variationist),
         )
 
-    def _tableau(self, state: int, roles: dict[int, str], refined: bool) -> DrawnTableau:
+    def _tableau(self, ranks: np.ndarray, roles: dict[int, str], refined: bool) -> DrawnTableau:
         """The right and the wrong row; if `refined`, under a refinement that favours the wrong."""
-        hierarchy = self._chain.states[state]
-        right = next(iter(roles))
-        wrong = list(roles)[-1]
+        system, right, wrong = self._contests.system, next(iter(roles)), list(roles)[-1]
         if refined:
-            leanings = preference(self._chain.system.marks, right, wrong)
-            ranks = np.argsort(np.lexsort(np.stack([leanings, hierarchy.ranks])))
-            hierarchy = Hierarchy.of(hierarchy.constraints, ranks)
-        return draw(self._chain.contests, hierarchy, roles)
+            leanings = preference(system.marks, right, wrong)
+            ranks = np.argsort(np.lexsort(np.stack([leanings, ranks])))
+        return draw(self._contests, Hierarchy.of(system.constraints, ranks), roles)

@@ -11,13 +11,14 @@ from jaxot.learners.learner import Learner, as_learner
 from jaxot.model.initial import Initial
 from jaxot.model.system import System
 from jaxot.model.target import Target
-from jaxot.questions.learning.likeliest import FINEST_TOLERANCE
+from jaxot.questions.learning.estimating import with_estimates
+from jaxot.questions.learning.likeliest import FINEST_TOLERANCE, for_bounds
 from jaxot.questions.learning.results import Result, Results
 from jaxot.questions.learning.saved import SavedResults
 from jaxot.questions.learning.solving import Job
 from jaxot.questions.request import Request, Targets, check_steps, check_threshold
 from jaxot.questions.setting import Setting
-from jaxot.run.batches import Batches
+from jaxot.run.batches import Batches, Fallback
 from jaxot.run.devices import DeviceLike
 from jaxot.run.resources import Resources
 
@@ -57,7 +58,8 @@ def learn(
         per_initial: also keep the results from each initial state.
         tolerance: follow only enough of the likeliest states to be this close to the truth.
         max_memory: for the whole run: bytes, or a size such as `"4GB"`. A chain that does not
-            fit gets bounds.
+            fit gets bounds and a sampled estimate. They come soon, unless this or `tolerance` is
+            given: then the bounds are as narrow as the budget allows.
         checkpoint: a folder that keeps each finished target, from which a later run resumes.
         executor: where to run the work. The default is this machine's cores.
         distributed: run it on the cluster of `join_cluster`.
@@ -88,7 +90,8 @@ def learn(
     options = {"learner": learner.name, "initial": str(request.initial), "steps": steps}
     options |= {"judge": judge, "tolerance": tolerance, "threshold": threshold}
     provenance = system.provenance(options)
-    found = [each.stamped(provenance) for each in _collect(request, resources, job, saved)]
+    found = with_estimates(request, job, _collect(request, resources, job, saved))
+    found = [each.stamped(provenance) for each in found]
     results = Results(request, options, found, learner, setting, resources.here())
     if shortfall := results.shortfall():
         logging.getLogger("jaxot").warning(shortfall)
@@ -117,6 +120,7 @@ def _collect(
             saved.put(result)
 
     if missing := [target for target in request.targets if target not in found]:
-        batches = Batches(resources, request.system, job.solve, keep, job.bound)
+        fallback = Fallback(job.bound, for_bounds(resources.here(), job.tolerance))
+        batches = Batches(resources, request.system, job.solve, keep, fallback)
         batches.run(missing, len(job.initial), job.most_together(request.system))
     return [found[target] for target in request.targets]

@@ -1,6 +1,7 @@
 """The likeliest part of one target's chain."""
 
 import itertools
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -10,11 +11,14 @@ from jaxot.learners.learner import Learner
 from jaxot.markov.bounded import BoundedSearch, Settled
 from jaxot.markov.components import TOLERANCE
 from jaxot.markov.partial import PartialChain
+from jaxot.model.ranks import NARROW
 from jaxot.model.target import Target
 from jaxot.questions.exploring import begin_search
+from jaxot.run.resources import Resources
 from jaxot.tables.contests import Contests
 
 FINEST_TOLERANCE = 1e-9
+_QUICK_BYTES = 12 * 10**8
 _LOSS_PER_ERROR = 1.96
 """A probability is reported at the middle of its interval, so twice its error may be lost, less a
 little for rounding."""
@@ -24,8 +28,6 @@ class Likeliest(NamedTuple):
     settled: Settled
     keys: np.ndarray
     """Those of the followed states."""
-    initial: np.ndarray
-    """The initial hierarchies' states."""
     residual: float
     """What a solve of this chain may leave."""
 
@@ -43,7 +45,6 @@ def likeliest(
     ranks, weights = initial_states
     chain = PartialChain(*begin_search(contests, learner, [target], ranks))
     loss = _LOSS_PER_ERROR * tolerance
-    search = BoundedSearch(chain, weights)
     residual = max(TOLERANCE, min(loss, 1e-3) * 1e-5)
     # Tightening by stages spends the memory on the likeliest states first.
     stages = (
@@ -51,11 +52,20 @@ def likeliest(
         if must_fit
         else itertools.takewhile(loss.__lt__, (0.5 / 4**k for k in itertools.count()))
     )
-    for allowed in (*stages, loss):
-        search.grow(allowed)
-    settled = None if search.full and must_fit else search.settle(loss, residual)
+    workspace = contests.workspace
+    with workspace.at_most(workspace.patience if ranks.shape[1] > NARROW else math.inf):
+        search = BoundedSearch(chain, weights)
+        for allowed in (*stages, loss):
+            search.grow(allowed)
+        settled = None if search.full and must_fit else search.settle(loss, residual)
     if settled is None or (search.full and must_fit):
-        raise OverBudgetError("The likeliest states do not fit.")
+        raise OverBudgetError(f"The likeliest states do not fit a budget of {workspace.stated}.")
     keys = chain.search.index.fetch()[chain.state_of_row.array]
-    initial = chain.row_of_state.array[: len(ranks)]
-    return Likeliest(settled, keys, initial.copy(), TOLERANCE if settled.lost is None else residual)
+    return Likeliest(settled, keys, TOLERANCE if settled.lost is None else residual)
+
+
+def for_bounds(resources: Resources, tolerance: float | None) -> Resources:
+    """Unless asked for more, bounds should come soon."""
+    if tolerance or resources.max_memory:
+        return resources
+    return resources.only(min(resources.budget, _QUICK_BYTES))

@@ -1,7 +1,7 @@
 """Results for each initial state, rather than averaged over them."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -64,6 +64,13 @@ class PerInitial(Exported):
         }
         states = Hierarchies(system.constraints, ranks), np.array(fields["weights"])
         return cls(target.name, *states, limit, halted, **ends, error=fields["error"])
+
+    def given(self, certain: Iterable[str]) -> "PerInitial":
+        """With all learners known to halt, and to meet these criteria."""
+        ones = np.ones(len(self.weights))
+        met = dict.fromkeys(certain, ones)
+        limit, halted = self.limit.changed(met), self.halted.changed(met)
+        return replace(self, limit=limit, halted=halted, halting=ones, cycling=0 * ones)
 
     def blocks(self) -> list[Block]:
         return [present.per_initial(self)]

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
 
 from jaxot.base.text import bound, listed
 from jaxot.learners.learner import Learner
@@ -15,8 +17,10 @@ from jaxot.present.parts.diagram import Diagram
 from jaxot.present.parts.export import Exported, Tidy
 from jaxot.questions.by_target import ByTarget
 from jaxot.questions.learning.drawing import diagram_of
+from jaxot.questions.learning.likeliest import for_bounds
 from jaxot.questions.learning.per_initial import PerInitial
 from jaxot.questions.request import Request, check_threshold
+from jaxot.questions.sampling.samples import Sample
 from jaxot.questions.scores import Scores
 from jaxot.questions.setting import Setting
 from jaxot.run.resources import Resources
@@ -37,6 +41,17 @@ _PLAIN = (
     "unavailable",
 )
 _SCORED = ("curve", "limit", "halted")
+_LOOSE = 0.01
+
+
+class Errors(NamedTuple):
+    """Bounds on the absolute error of single figures. `Result.error` is the largest."""
+
+    curve: Scores
+    limit: Scores
+    """They hold for `halted` too."""
+    halting: float
+    """It holds for `cycling` too."""
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -45,8 +60,8 @@ class Result(Exported):
 
     target: Target
     exact: bool
-    """False if only the likeliest states were followed. `states` and `sinks` then count those, and
-    each probability is the middle of an interval."""
+    """False if only the likeliest states were followed, or some could not be judged. `states` and
+    `sinks` then count those followed, and each probability is the middle of an interval."""
     states: int
     sinks: int
     curve: Scores
@@ -66,6 +81,11 @@ class Result(Exported):
     per_initial: PerInitial | None = None
     conflict: str | None = None
     """Why no total ranking gives the target's data, if none does."""
+    own_errors: Errors | None = None
+    proven: tuple[str, ...] = ()
+    """If not `exact`: `halting` and the criteria that a theorem gives the limit 1."""
+    estimate: Sample | None = None
+    """If not `exact`: what sampled learners did."""
     provenance: dict[str, Any] = field(default_factory=dict)
 
     @classmethod
@@ -74,7 +94,48 @@ class Result(Exported):
         values = {name: fields[name] for name in _PLAIN}
         values |= {name: Scores.from_dict(fields[name], unavailable) for name in _SCORED}
         values["per_initial"] = details and PerInitial.from_dict(target, details, unavailable)
+        if errors := fields.get("errors"):
+            by_criterion = (Scores.from_dict(errors[n], unavailable) for n in ("curve", "limit"))
+            values["own_errors"] = Errors(*by_criterion, halting=errors["halting"])
+            values["proven"] = tuple(fields["proven"])
         return cls(target, **values, conflict=fields.get("conflict"))
+
+    @property
+    def errors(self) -> Errors:
+        """For each figure, how far it may be from the truth."""
+        return self.own_errors or Errors(
+            self.curve.changed({c: np.full(len(own), self.error) for c, own in self.curve.items()}),
+            self.limit.changed(dict.fromkeys(self.limit, self.error)),
+            self.error,
+        )
+
+    def limit_error(self, criterion: str) -> float:
+        return self.own_errors.limit[criterion] if self.own_errors else self.error
+
+    @property
+    def is_loose(self) -> bool:
+        """Whether a sample could say more than the bounds do."""
+        return self.error > _LOOSE
+
+    def given(self, proven: tuple[str, ...]) -> "Result":
+        """With these limits known to be 1. If any is, learners halt."""
+        if not proven:
+            return self
+        certain = {name: 1.0 for name in proven if name in self.limit}
+        errors = self.errors._replace(
+            limit=self.errors.limit.changed(dict.fromkeys(certain, 0.0)), halting=0.0
+        )
+        return replace(
+            self,
+            limit=self.limit.changed(certain),
+            halted=self.halted.changed(certain),
+            halting=1.0,
+            cycling=0.0,
+            error=float(max(map(np.max, [0, *errors.curve.values(), *errors.limit.values()]))),
+            per_initial=self.per_initial and self.per_initial.given(certain),
+            own_errors=errors,
+            proven=proven,
+        )
 
     def content(self) -> dict[str, Any]:
         fields = {
@@ -84,6 +145,15 @@ class Result(Exported):
             **{name: getattr(self, name) for name in (*_PLAIN, "conflict")},
             **{name: getattr(self, name).to_dict() for name in _SCORED},
         }
+        if not self.exact:
+            curve, limit, halting = self.errors
+            fields["errors"] = {
+                "curve": curve.to_dict(),
+                "limit": limit.to_dict(),
+                "halting": halting,
+            }
+            fields["proven"] = list(self.proven)
+            fields["estimate"] = self.estimate and self.estimate.summary()
         if self.per_initial:
             fields["per_initial"] = self.per_initial.to_dict()
         return fields
@@ -91,7 +161,8 @@ class Result(Exported):
     def stamped(self, provenance: dict[str, Any]) -> "Result":
         """With what it answers, so that it can be printed and exported on its own."""
         details = self.per_initial and replace(self.per_initial, provenance=provenance)
-        return replace(self, provenance=provenance, per_initial=details)
+        estimate = self.estimate and self.estimate.stamped(provenance)
+        return replace(self, provenance=provenance, per_initial=details, estimate=estimate)
 
     def reaches(self, tolerance: float | None) -> bool:
         """Whether it is as precise as was asked; None asks for exact results."""
@@ -158,7 +229,7 @@ class Results(ByTarget[Result]):
         )
         if all(result.exact for result in short):
             return message
-        return f"{message} Raise --max-memory for narrower intervals."
+        return f"{message} For narrower intervals, give more with --max-memory."
 
     def content(self) -> dict[str, Any]:
         return {
@@ -188,10 +259,10 @@ class Results(ByTarget[Result]):
     def diagram(self, target: int | str, max_states: int = 40) -> Diagram:
         """One target's state diagram, found within this run's tolerance and memory budget."""
         result = self[target]
-        error = None if result.exact else result.error
-        return diagram_of(
-            self.request, self.resources, self.learner, result.target, error, max_states
-        )
+        error, resources = None, self.resources
+        if not result.exact:
+            error, resources = result.error, for_bounds(resources, self.options["tolerance"])
+        return diagram_of(self.request, resources, self.learner, result.target, error, max_states)
 
     def _reaching(self, criterion: str, threshold: float | None, margin: int) -> list[str]:
         if criterion not in self.criteria:
@@ -201,5 +272,5 @@ class Results(ByTarget[Result]):
             result.target.name
             for result in self
             if criterion in result.limit
-            and max(0, result.limit[criterion] + margin * result.error) >= least
+            and max(0, result.limit[criterion] + margin * result.limit_error(criterion)) >= least
         ]

@@ -14,6 +14,7 @@ from jaxot.questions.conflicts import find_conflict
 from jaxot.questions.sampling.frequencies import MATCHED_LEARNERS, frequency_matches
 from jaxot.questions.sampling.population import Outcome, Plan, Population
 from jaxot.tables.contests import Contests
+from jaxot.tables.scoring import succeeds
 from jaxot.tables.standards import Standards
 
 _TARGETS_PER_STANDARDS = 16
@@ -85,16 +86,16 @@ class Counter:
             judge = "refined" if plan.refined else "pooled"
             self._standards = {first: Standards(self._contests, targets, job.criteria, judge)}
         standards, places = self._standards[first], outcome.targets - first
-        cases, succeeds = _judged(standards, outcome.judged, places)
+        cases, passes = _judged(standards, outcome.judged, places)
         found = {}
         for place in np.unique(places).tolist():
             own = slice(*np.searchsorted(places, [place, place + 1]))
             gains = [
-                (succeeds[cases[end, own]] & ~succeeds[cases[start, own]]).sum(axis=0)
+                (passes[cases[end, own]] & ~passes[cases[start, own]]).sum(axis=0)
                 for start, end in job.spans
             ]
             successes = [
-                np.bincount(each, minlength=len(succeeds)) @ succeeds for each in cases[:, own]
+                np.bincount(each, minlength=len(passes)) @ passes for each in cases[:, own]
             ]
             counts = Counts(
                 np.array(successes), np.array(gains), standards.unavailable[place], None
@@ -132,9 +133,7 @@ def _judged(
     for time in range(ranks.shape[1]):
         keys[:, :-1] = ranks[:, time]
         cases.append(index.add(keys))
-    # Refinements are drawn on the device, so what is left to judge has no chance in it.
-    scores = standards.scores(index.keys[:, :-1], index.keys[:, -1], refined=False)
-    return np.array(cases), scores > 0.5
+    return np.array(cases), succeeds(standards, index.keys[:, :-1], index.keys[:, -1])
 
 
 def _final_hierarchies(standards: Standards, states: np.ndarray) -> collections.Counter[Hierarchy]:

@@ -1,8 +1,9 @@
 """Running the learners of all targets in batches, so that memory does not grow with them."""
 
 import itertools
+import math
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ from jaxot.questions.sampling.walking import ExactWalker
 from jaxot.tables.contests import Contests
 from jaxot.tables.dense import dense_tables, rounded_up
 
+_HURRIED_WORK = 10**8
 _PAGES_PER_BLOCK, _PAGES_PER_CALL = 8, 800
 """In tableau cells: what the learners that run together evaluate in one step, and in one call."""
 
@@ -33,6 +35,8 @@ class Plan:
     learners: int
     seed: int
     refined: bool
+    hurried: bool = False
+    """Whether to give up where learners need the exact step, and that takes long."""
 
 
 class Outcome(NamedTuple):
@@ -57,6 +61,7 @@ class Population:
         self._cumulative = plan.weights.cumsum()
         # A target's learners do not depend on which other targets are run.
         self._names = np.array([zlib.crc32(each.name.encode()) for each in plan.targets], np.uint32)
+        self._most_work = self._workspace.work + (_HURRIED_WORK if plan.hurried else math.inf)
         self._walker, cells = None, 64
         if plan.learner.parser.can_compare:
             self._environment = _environment(contests, plan)
@@ -70,44 +75,66 @@ class Population:
 
     def run(self, numbers: range, times: np.ndarray) -> Outcome:
         """Judge these learners after each of these numbers of tokens."""
-        parts = [self._run(first, times) for first in numbers[:: self._lanes]]
+        parts = [self._run(lanes, times) for lanes in self._blocks(np.asarray(numbers))]
         return Outcome(*(np.concatenate(each)[: len(numbers)] for each in zip(*parts, strict=True)))
+
+    def courses(self, numbers: np.ndarray, times: np.ndarray) -> Iterator[np.ndarray]:
+        """For each block of these learners, [time, learner, constraint]: their hierarchies."""
+        for first, lanes in enumerate(self._blocks(numbers)):
+            keys, states = self._start(lanes)
+            course = self._course(lanes, keys, states, np.union1d([0], times))
+            found = [np.asarray(each).astype(np.uint8) for time, each in course if time in times]
+            yield np.stack(found)[:, : len(numbers) - first * self._lanes]
 
     def speak(self, state: np.ndarray, key: np.ndarray, count: int) -> np.ndarray:
         """The rank vectors of some grammars that one learner evaluates with."""
         learner = self.plan.learner.stages()[-1]
         return np.asarray(simulation.utterances(self._device, learner, state, key, count=count))
 
-    def _run(self, first: int, times: np.ndarray) -> Outcome:
-        plan = self.plan
-        device = self._device
-        stages = self.plan.learner.stages()
-        lanes = np.minimum(first + np.arange(self._lanes), plan.learners * len(plan.targets) - 1)
-        targets, numbers = np.divmod(lanes, plan.learners)
+    def _blocks(self, numbers: np.ndarray) -> Iterator[np.ndarray]:
+        """The last is filled up with its last learner."""
+        for first in range(0, len(numbers), self._lanes):
+            yield numbers.take(first + np.arange(self._lanes), mode="clip")
+
+    def _start(self, lanes: np.ndarray) -> tuple[Array, np.ndarray]:
+        """These learners' keys and first states."""
+        targets, numbers = np.divmod(lanes, self.plan.learners)
         keys, luck = simulation.seeds(
-            device, np.int64(plan.seed), self._names[targets], numbers.astype(np.uint32)
+            self._device, np.int64(self.plan.seed), self._names[targets], numbers.astype(np.uint32)
         )
-        states = plan.starts[np.searchsorted(self._cumulative[:-1], luck, side="right")]
+        return keys, self.plan.starts[np.searchsorted(self._cumulative[:-1], luck, side="right")]
+
+    def _course(
+        self, lanes: np.ndarray, keys: Array, states: Array | np.ndarray, times: np.ndarray
+    ) -> Iterator[tuple[int, Array | np.ndarray]]:
+        """The learners' states at each of these times, which start with 0."""
+        stages, targets = self.plan.learner.stages(), (lanes // self.plan.learners).astype(np.int32)
+        # A token belongs to the stage in which its middle lies.
+        stage_starts = np.ceil(np.arange(len(stages)) * times[-1] / len(stages) - 0.5).astype(int)
+        yield 0, states
+        for start, stop in itertools.pairwise(np.union1d(times, stage_starts).tolist()):
+            stage = stages[np.searchsorted(stage_starts, start, side="right") - 1]
+            states = self._advance(stage, states, targets, keys, range(start, stop))
+            if stop in times:
+                yield stop, states
+
+    def _run(self, lanes: np.ndarray, times: np.ndarray) -> Outcome:
+        plan, last_stage = self.plan, self.plan.learner.stages()[-1]
+        keys, first_states = self._start(lanes)
 
         def judge(states: Array | np.ndarray, *, noisy: bool) -> Array:
             return simulation.hierarchies(
-                device, stages[-1], states, keys, refined=plan.refined, noisy=noisy
+                self._device, last_stage, states, keys, refined=plan.refined, noisy=noisy
             )
 
-        # A token belongs to the stage in which its middle lies.
-        stage_starts = np.ceil(np.arange(len(stages)) * times[-1] / len(stages) - 0.5).astype(int)
-        judged, halfway = [judge(states, noisy=False)], states
-        for start, stop in itertools.pairwise(np.union1d(times, stage_starts).tolist()):
-            stage = stages[np.searchsorted(stage_starts, start, side="right") - 1]
-            states = self._advance(
-                stage, states, targets.astype(np.int32), keys, range(start, stop)
-            )
-            if stop in times:
-                judged.append(judge(states, noisy=False))
-            if stop == times[-1] // 2:
+        judged, halfway, states = [], first_states, first_states
+        for time, states in self._course(lanes, keys, first_states, times):
+            judged.append(judge(states, noisy=False))
+            if time == times[-1] // 2:
                 halfway = states
         if plan.learner.has_noise:
             judged += [judge(each, noisy=True) for each in (halfway, states)]
+        targets, numbers = np.divmod(lanes, plan.learners)
         keys, states, halfway = map(np.asarray, (keys, states, halfway))
         return Outcome(targets, numbers, keys, states, halfway, np.stack(judged, axis=1))
 
@@ -120,7 +147,8 @@ class Population:
         tokens: range,
     ) -> Array | np.ndarray:
         if self._walker:
-            return self._walker.advance(np.asarray(states), targets, keys, tokens)
+            with self._workspace.at_most(self._most_work - self._workspace.work):
+                return self._walker.advance(np.asarray(states), targets, keys, tokens)
         for start in tokens[:: self._steps_per_call]:
             self._workspace.pause(f"token {start:,}")
             span = np.array([start, min(tokens.stop, start + self._steps_per_call)])

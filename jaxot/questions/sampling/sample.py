@@ -84,11 +84,11 @@ def sample(
     )
 
     tokens = duration.first_length(plan) if tokens is None else tokens
-    samples = _run(request, plan, tokens, points, final)
+    samples = run(request, plan, _evenly(tokens, points), final=final)
     while steps is None and any(each.trends for each in samples):
         if not (longer := duration.next_length(plan, tokens)):
             break
-        samples = _run(request, plan, tokens := longer, points, final)
+        samples = run(request, plan, _evenly(tokens := longer, points), final=final)
     options = {
         "learner": sampled.name,
         "initial": str(request.initial),
@@ -101,8 +101,13 @@ def sample(
     return Samples(request, options, samples, setting)
 
 
-def _run(request: Request, plan: Plan, tokens: int, points: int, final: bool) -> list[Sample]:
-    shown = np.unique(np.linspace(0, tokens, points + 1).round().astype(int))
+def _evenly(tokens: int, points: int) -> np.ndarray:
+    return np.unique(np.linspace(0, tokens, points + 1).round().astype(int))
+
+
+def run(request: Request, plan: Plan, shown: np.ndarray, *, final: bool = False) -> list[Sample]:
+    """Judge the plan's learners after each of these numbers of tokens, which start with 0."""
+    tokens = int(shown[-1])
     times = np.union1d(shown, [tokens // 2])
     total = plan.learners * len(plan.targets)
     resources = request.resources.sized(large=total * tokens >= _GPU_FROM)

@@ -1,7 +1,7 @@
 """What `sample` returns. Everything here is labelled as sampled."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -75,28 +75,41 @@ class Sample(Exported):
     def to_xarray(self) -> "xarray.Dataset":
         return present.as_xarray([self], self.provenance).isel(target=0)
 
-    def content(self) -> dict[str, Any]:
-        def plain(scores: Scores | None) -> dict[str, Any] | None:
-            return (
-                None if scores is None else {name: each.to_dict() for name, each in scores.items()}
-            )
+    def stamped(self, provenance: dict[str, Any]) -> "Sample":
+        """As an estimate for another question, whose options these are."""
+        own = {"steps": int(self.tokens[-1]), "learners": self.learners, "seed": 0}
+        return replace(self, provenance=provenance | {"options": provenance["options"] | own})
 
+    def summary(self) -> dict[str, Any]:
+        """The JSON of an estimate."""
+        return {
+            "tokens": int(self.tokens[-1]),
+            "learners": self.learners,
+            "success": _plain(self.success),
+            "trends": self.trends,
+        }
+
+    def content(self) -> dict[str, Any]:
         match = self.frequency_match and self.frequency_match.to_dict()
         return {
             "target": self.target.name,
             "outputs": self.target.outputs,
             "candidates": self.target.candidates,
             "learners": self.learners,
-            "success": plain(self.success),
-            "success_with_noise": plain(self.success_with_noise),
+            "success": _plain(self.success),
+            "success_with_noise": _plain(self.success_with_noise),
             "tokens": self.tokens.tolist(),
-            "curve": plain(self.curve),
+            "curve": _plain(self.curve),
             "trends": self.trends,
             "misses_rare_forms": self.misses_rare_forms,
             "frequency_match": match and match | {"learners": self.matched_learners},
             "unavailable": self.unavailable,
             "conflict": self.conflict,
         }
+
+
+def _plain(scores: Scores | None) -> dict[str, Any] | None:
+    return None if scores is None else {name: each.to_dict() for name, each in scores.items()}
 
 
 @dataclass(frozen=True, repr=False, eq=False)
