@@ -9,8 +9,9 @@ import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array, Bool, Int
 
+from jaxot.base.lanes import apart
 from jaxot.kernels.vectors import each, fold
-from jaxot.model.ranks import UNRANKED, below_dominators, longest_chain
+from jaxot.model.ranks import NARROW, UNRANKED, below_dominators, longest_chain
 
 Ranks = Int[Array, " constraint"]
 Fixed = Bool[Array, "constraint constraint"]
@@ -67,7 +68,10 @@ def update(
     if not rule.stays_in_range:
         # Counting the constraints above keeps the order of any numbers, and brings them in range.
         changed = ((changed[:, None] > changed) & real).sum(axis=1)
-    return _close_gaps(repair(changed.astype(jnp.int32), fixed), real)
+    changed = repair(changed.astype(jnp.int32), fixed)
+    if len(ranks) > NARROW:
+        return _close_many_gaps(changed, real, len(ranks) * (1 if fixed is None else 2))
+    return _close_gaps(changed, real)
 
 
 def repair(ranks: Ranks, fixed: Fixed | None) -> Ranks:
@@ -80,23 +84,28 @@ def repair(ranks: Ranks, fixed: Fixed | None) -> Ranks:
 
 
 def _close_gaps(ranks: Ranks, real: Bool[Array, " constraint"]) -> Ranks:
-    """A new rank counts the occupied ranks above the old, which is below twice the width."""
-    words = [_occupied_above(ranks, real, first) for first in range(0, 2 * len(ranks), 32)]
-    return each(lambda real, *counts: jnp.where(real, sum(counts), 0), real, *words)
-
-
-def _occupied_above(ranks: Ranks, real: Bool[Array, " constraint"], first: int) -> Ranks:
-    """The same count among the 32 ranks from `first` on, each of which is one bit of a word."""
-
-    def bit(rank: Array) -> Array:
-        # A shift by 32 or more gives 0, and so does a negative one.
-        return jnp.uint32(1) << (rank - first).astype(jnp.uint32)
-
-    bits = each(lambda rank, real: jnp.where(real, bit(rank), 0), ranks, real)
+    """A new rank counts the occupied ranks above the old. Each is one bit of a word."""
+    bits = each(lambda rank, real: jnp.where(real, _bit(rank), 0), ranks, real)
     occupied = fold(jnp.bitwise_or, bits)
+    return each(lambda rank, real: jnp.where(real, _count_below(occupied, rank), 0), ranks, real)
 
-    def count(rank: Array) -> Array:
-        higher = occupied & (bit(jnp.maximum(rank, first)) - 1)
-        return jax.lax.population_count(higher).astype(jnp.int32)
 
-    return each(count, ranks)
+def _close_many_gaps(ranks: Ranks, real: Bool[Array, " constraint"], most: int) -> Ranks:
+    """The same with several words, for ranks up to `most`."""
+    ranks = apart(jnp.where(real, ranks, -1))
+    firsts = np.arange(0, most + 1, 32, dtype=np.int32)
+    occupied = apart(jnp.bitwise_or.reduce(_bit(ranks - firsts[:, None]), axis=1))
+    counts = (
+        _count_below(occupied[word], jnp.maximum(ranks - first, 0))
+        for word, first in enumerate(firsts)
+    )
+    return apart(sum(counts, jnp.zeros_like(ranks)))
+
+
+def _bit(place: Array) -> Array:
+    # A shift by 32 or more gives 0, and so does a negative one.
+    return jnp.uint32(1) << place.astype(jnp.uint32)
+
+
+def _count_below(word: Array, place: Array) -> Array:
+    return jax.lax.population_count(word & (_bit(place) - 1)).astype(jnp.int32)

@@ -8,10 +8,11 @@ import jax.numpy as jnp
 from jax import Array
 
 from jaxot.base.compiling import kernel
-from jaxot.base.lanes import gather
+from jaxot.base.lanes import apart, gather
 from jaxot.kernels.chance import Key, derive, uniform, uniforms
 from jaxot.kernels.tableaux import Tables
 from jaxot.learners.sampled import Sampled
+from jaxot.model.ranks import NARROW
 
 _START, _STEPS, _JUDGING, _SPEAKING, _NOISE = range(5)
 """The streams of one learner's key."""
@@ -115,6 +116,12 @@ def _hear(environment: Environment, target: Array, chance: Array) -> Array:
 
 def _ranks(values: Array, luck: Array) -> Array:
     """The number of constraints above each, which may leave gaps."""
+    if len(values) > NARROW:
+        values, luck = apart((values, luck))
+        is_above = (values[:, None] < values) | (
+            (values[:, None] == values) & (luck[:, None] < luck)
+        )
+        return is_above.sum(axis=0, dtype=jnp.int32).astype(jnp.uint8)
     above = (
         (values[c] < values) | ((values[c] == values) & (luck[c] < luck))
         for c in range(len(values))

@@ -23,14 +23,19 @@ def unbounded(marks: np.ndarray, groups: Sequence[Sequence[int]]) -> tuple[np.nd
     """
     rows = np.fromiter(itertools.chain.from_iterable(groups), np.int64)
     group = np.arange(len(groups)).repeat([len(each) for each in groups])
-    own = marks.take(rows, axis=0)
-    totals = own.sum(axis=1, dtype=np.int64)
-    kept, waiting = np.zeros(len(rows), bool), np.lexsort((totals, group))
+    kept = are_unbounded(marks.take(rows, axis=0), group)
+    return rows[kept], np.bincount(group[kept], minlength=len(groups))
+
+
+def are_unbounded(marks: np.ndarray, group: np.ndarray) -> np.ndarray:
+    """Which rows no single row of their group bounds."""
+    totals = marks.sum(axis=1, dtype=np.int64)
+    kept, waiting = np.zeros(len(marks), bool), np.lexsort((totals, group))
     while len(waiting):
         # A rival that bounds has fewer marks in all, so each group's first waiting row is safe.
         is_leader = np.diff(group.take(waiting), prepend=-1) != 0
         leaders = waiting[is_leader].take(is_leader.cumsum() - 1)
-        no_better = ~pack(own.take(waiting, axis=0) < own.take(leaders, axis=0)).any(axis=1)
+        no_better = ~pack(marks.take(waiting, axis=0) < marks.take(leaders, axis=0)).any(axis=1)
         kept[waiting[no_better & (totals.take(waiting) == totals.take(leaders))]] = True
         waiting = waiting[~no_better]
-    return rows[kept], np.bincount(group[kept], minlength=len(groups))
+    return kept

@@ -163,7 +163,8 @@ def _summary(
     conflicts = {result.target.name: result.conflict for result in results}
     judged = {result.target.name: bool(result.limit) for result in results}
     table = Table(title, header, rows, "\n".join(filter(None, notes)))
-    loose = [result.estimate for result in results if result.is_loose and result.estimate]
+    tolerance = results[0].provenance["options"]["tolerance"]
+    loose = [r.estimate for r in results if r.estimate and r.wants_estimate(tolerance)]
     estimates = [sampling.estimates(loose)] if loose and criteria else []
     return [*remarks.conflicts(conflicts, judged), table, *estimates]
 

@@ -1,6 +1,5 @@
 """Finding the chains of some targets on the device, and how successful each state is."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +11,6 @@ from jaxot.learners.learner import Learner
 from jaxot.markov.limit import Limits
 from jaxot.markov.reduction import moving, reduced
 from jaxot.markov.search import Search, chains_of
-from jaxot.model.ranks import NARROW
 from jaxot.questions.scouting import Lookout
 from jaxot.run.batches import Batch
 from jaxot.tables.contests import Contests
@@ -62,10 +60,7 @@ def finished_search(
     contests: Contests, learner: Learner, targets: Batch, initial: np.ndarray
 ) -> Search:
     search, steps = begin_search(contests, learner, targets, initial)
-    workspace, is_wide = contests.workspace, initial.shape[1] > NARROW
-    # A wide system's tables start again when they are full, so memory alone would not end it.
-    with workspace.at_most(2 * workspace.patience if is_wide else math.inf):
-        search.explore(steps, Lookout(contests, learner, targets, search))
+    search.explore(steps, Lookout(contests, learner, targets, search))
     return search
 
 

@@ -1,11 +1,18 @@
-"""Finding out early, by sampling, that a chain will not fit.
+"""Finding out early that a chain will not fit.
 
-Some thousands of learners start from the newest states of a search. The less often two of them
-meet in one state, the more states there are. That estimate errs on the low side, so a chain is
-given up only when even the estimate is too large.
+There are two estimates of its size, and both err on the low side. A chain is given up only when
+even such an estimate is too large.
+
+- Some thousands of learners start from the search's newest states. The less often two of them meet
+  in one state, the more states there are. This shows at once that a chain is vast.
+- A search ends when it has stepped all the states that it has found. Their ratio falls steadily, so
+  the end can be foreseen. This needs a longer search, but counts the rare states too.
 """
 
+import bisect
 import dataclasses
+import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,8 +32,18 @@ from jaxot.tables.contests import Contests
 _SCOUTS, _MOST_STARTS = 4096, 1 << 17
 _TIMES = np.unique(np.geomspace(1, 256, 40).astype(int))
 _FIRST_BYTES, _FIRST_WORK = 6 * 10**8, 3 * 10**7
-"""When a search is first looked at. Until then, going on costs less than scouting would."""
-_LOOK_AGAIN = 3
+"""When a search is first looked at. Until then, going on costs less than a wrong call would."""
+_LEAST_STEPPED = 1000
+_WIDE_STATE_BYTES = 600
+"""What a wide system's state takes at the least, with its tables and its solving."""
+_WORK_PER_STATE = 2500
+"""While a state costs no more, only memory limits a chain."""
+
+
+class _Progress(NamedTuple):
+    stepped: int
+    found: int
+    work: int
 
 
 class Lookout:
@@ -38,42 +55,60 @@ class Lookout:
         self._contests, self._learner, self._targets = contests, learner, targets
         self._search, self._workspace = search, contests.workspace
         self._is_wide = len(contests.system.constraints) > NARROW
-        self._first_work = self._last_work = self._workspace.work
-        self._last_queued, self._due = 0, 1.0
+        self._may_sample = self._is_wide and learner.can_compare
+        self._history = [_Progress(0, search.index.count, self._workspace.work)]
 
     def __call__(self) -> None:
-        workspace, is_shared = self._workspace, len(self._targets) > 1
-        progress = (sum(workspace.budget) - sum(workspace.spare)) / _FIRST_BYTES
-        if self._is_wide:
-            progress = max(progress, (workspace.work - self._first_work) / _FIRST_WORK)
-        is_too_many = self._search.index.count > most_states(self._contests, self._targets)
-        if is_too_many or (is_shared and self._is_wide and progress > _LOOK_AGAIN):
-            raise OverBudgetError("These chains are too large to share one search.")
-        if progress >= self._due and not is_shared and self._learner.can_compare:
-            self._due = _LOOK_AGAIN * progress
-            self._look()
-
-    def _look(self) -> None:
         search, workspace = self._search, self._workspace
-        stepped = max(1, search.queued - self._last_queued)
-        work_per_state = (workspace.work - self._last_work) / stepped
-        keys = search.index.fetch(search.index.count // 2)
-        size = len(self._contests.system.constraints)
-        starts = Layout.of(size).decode(keys[:: 1 + len(keys) // _MOST_STARTS], size)
-        states = states_beyond(self._contests, self._learner, self._targets[0], starts)
-        more = max(0, states - search.queued)
-        edges = search.edge_count / max(1, search.queued)
-        try:
-            workspace.require(on_device=int(more * (keys[0].nbytes + EDGE_BYTES * edges)))
-            fits = not self._is_wide or more * work_per_state <= workspace.patience
-        except OverBudgetError:
-            fits = False
+        now = _Progress(search.queued - search.queue.waiting, search.index.count, workspace.work)
+        self._history.append(now)
+        spent = (sum(workspace.budget) - sum(workspace.spare)) / _FIRST_BYTES
+        if self._is_wide:
+            spent = max(spent, (now.work - self._history[0].work) / _FIRST_WORK)
+        if len(self._targets) > 1:
+            too_many = now.found > most_states(self._contests, self._targets)
+            if too_many or (self._is_wide and spent > 3):
+                raise OverBudgetError("These chains are too large to share one search.")
+        elif spent >= 1:
+            self._look(now)
+
+    def _look(self, now: _Progress) -> None:
+        earlier = self._history[bisect.bisect(self._history, (now.stepped // 3, math.inf)) - 1]
+        states = now.found
+        if earlier.stepped >= max(_LEAST_STEPPED // 3, self._history[0].found):
+            states = _foreseen(earlier, now)
+        # The first states cost most, as they fill the tables.
+        warmth = min(1, now.stepped / _LEAST_STEPPED)
+        work_per_state = warmth * (now.work - earlier.work) / max(1, now.stepped - earlier.stepped)
+        self._check(states, work_per_state)
+        if self._may_sample:
+            self._may_sample = False
+            keys, size = self._search.index.fetch(now.found // 2), len(self._contests.system.fixed)
+            starts = Layout.of(size).decode(keys[:: 1 + len(keys) // _MOST_STARTS], size)
+            sampled = states_beyond(self._contests, self._learner, self._targets[0], starts)
+            self._check(sampled, work_per_state)
+
+    def _check(self, states: float, work_per_state: float) -> None:
+        search, workspace, now = self._search, self._workspace, self._history[-1]
+        more = max(0, states - now.stepped)
+        needed = more * EDGE_BYTES * search.edge_count / max(1, now.stepped)
+        work = now.work - self._history[0].work + more * work_per_state
+        fits = needed <= max(workspace.spare)
+        if self._is_wide:
+            fits &= states * _WIDE_STATE_BYTES <= max(workspace.budget)
+            fits &= work <= workspace.patience / 2 + states * _WORK_PER_STATE
         if not fits:
             raise OverBudgetError(
-                f"Sampled learners show that the chain has some {float(f'{states:.1g}'):,.0f} "
-                f"states or more, too many for a budget of {workspace.stated}."
+                f"The chain seems to have {float(f'{states:.1g}'):,.0f} states or more, which "
+                f"would take more memory or time than a budget of {workspace.stated} allows."
             )
-        self._last_queued, self._last_work = search.queued, workspace.work
+
+
+def _foreseen(earlier: _Progress, now: _Progress) -> float:
+    """Where found / stepped reaches 1, on a log scale. Its fall is taken to speed up by half."""
+    lead, earlier_lead = (math.log(each.found / each.stepped) for each in (now, earlier))
+    fall = (earlier_lead - lead) / math.log(now.stepped / earlier.stepped)
+    return max(now.found, now.stepped * math.exp(lead / max(1.5 * fall, 0.2)))
 
 
 def states_beyond(

@@ -11,8 +11,8 @@ import numpy as np
 from jaxot.base.arrays import blocks, bounds_of, entries
 from jaxot.base.index import RaggedIndex
 from jaxot.base.workspace import Workspace
-from jaxot.model.harmony import unbounded
-from jaxot.model.ranks import mask_words, pack, unpack
+from jaxot.model.harmony import are_unbounded, unbounded
+from jaxot.model.ranks import mask_words, nonempty, pack, unpack
 from jaxot.model.system import System
 from jaxot.tables.narrowing import Narrowing
 
@@ -61,6 +61,19 @@ class Contests(Narrowing):
             return contests, np.ones(len(contests), np.intp)
         rows, counts = self._index.rows(contests)
         return rows.view(np.int64)[:, 0], counts
+
+    def without_bounded(self, contests: np.ndarray, strata: np.ndarray) -> np.ndarray:
+        """Each without the rows that a rival bounds within its stratum. No order spares those."""
+        found = contests.copy()
+        moving = nonempty(strata & self.active.array.take(contests, axis=0))
+        for block in blocks(len(moving), _BLOCK_ROWS * len(contests) // self._index.size(contests)):
+            rows, counts = self.rows(contests[own := moving[block]])
+            self.workspace.spend(4 * len(rows))
+            group = np.arange(len(own)).repeat(counts)
+            members = unpack(strata[own], self._marks.shape[1]).take(group, axis=0)
+            kept = are_unbounded(self._marks.take(rows, axis=0) * members, group)
+            found[own] = self._number(rows[kept], np.bincount(group[kept]))
+        return found
 
     def _compute(self, items: np.ndarray, strata: np.ndarray) -> np.ndarray:
         found = np.empty_like(items)

@@ -38,7 +38,8 @@ class SeparateTokens:
         ranks, targets = Layout.of(self._size).decode(keys, self._size), chains_of(keys)
         self._entries.count, lengths, before = 0, [], self._workspace.work
         for block in blocks(len(keys), _WALKS_PER_BLOCK // np.diff(self._weights.indptr).max()):
-            made = self.comparisons_of(ranks[block], targets[block])
+            with self._workspace.at_most(self._workspace.patience // 4):
+                made = self.comparisons_of(ranks[block], targets[block])
             masks = preference_masks(self._comparisons.preferences).take(made.indices, axis=0)
             self._entries.append(comparison_entries(masks, made.data))
             lengths.append(np.diff(made.indptr))

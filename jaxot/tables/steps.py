@@ -18,7 +18,7 @@ from jaxot.tables.states import Spans, StateTable
 from jaxot.tables.survivors import GraphTooLargeError
 
 MAX_JOINT_BYTES = 3 * 10**8
-_FIRST_WIDE_BYTES, _WIDE_BYTES_PER_STATE = 3 * 10**7, 3000
+_FIRST_WIDE_BYTES, _WIDE_BYTES_PER_STATE = 10**7, 3000
 """Past this, a wide system's joint graph costs more than separate tokens do."""
 
 

@@ -13,7 +13,7 @@ from scipy import sparse
 from jaxot.base.arrays import Growing, blocks, bounds_of, csr
 from jaxot.base.errors import OverBudgetError
 from jaxot.base.index import KeyIndex
-from jaxot.model.ranks import pack, unpack
+from jaxot.model.ranks import NARROW, pack, unpack
 from jaxot.tables.contests import Contests
 from jaxot.tables.narrowing import Narrowing
 from jaxot.tables.refinements import Refinements
@@ -98,6 +98,11 @@ class SurvivorGraph(Narrowing):
 
     def refine(self, reached: sparse.csr_array, strata: np.ndarray) -> sparse.csr_array:
         """[row, node]: each row's distribution over nodes, after every order of its stratum."""
+        if self.constraints > NARROW:
+            nodes = self._without_bounded(
+                reached.indices, strata.repeat(np.diff(reached.indptr), 0)
+            )
+            reached = csr(reached.indptr, nodes, reached.data, len(self))
         return self._refinements.after(self, reached, strata)
 
     def outcomes(
@@ -141,6 +146,17 @@ class SurvivorGraph(Narrowing):
                 self._narrowed(self._nodes.keys[items[block]], strata[block])
             )
         return found
+
+    def _without_bounded(self, nodes: np.ndarray, strata: np.ndarray) -> np.ndarray:
+        """The orders in which hopeless rows drop out are most of a wide stratum's work."""
+        found, width = np.empty_like(nodes), self._nodes.keys.shape[1]
+        for block in blocks(len(nodes), _BLOCK_CELLS // width):
+            found[block] = self._number(self._pruned(self._nodes.keys[nodes[block]], strata[block]))
+        return found
+
+    def _pruned(self, parts: np.ndarray, strata: np.ndarray) -> np.ndarray:
+        left = self.contests.without_bounded(parts.ravel(), strata.repeat(parts.shape[1], axis=0))
+        return left.reshape(parts.shape)
 
     def _narrowed(self, parts: np.ndarray, strata: np.ndarray) -> np.ndarray:
         """[node, part]: each part of each node, after that node's stratum."""
@@ -193,6 +209,11 @@ class PairedGraph(SurvivorGraph):
     def _narrowed(self, parts: np.ndarray, strata: np.ndarray) -> np.ndarray:
         return np.column_stack(
             [half.narrow(parts[:, k], strata) for k, half in enumerate(self._halves)]
+        )
+
+    def _pruned(self, parts: np.ndarray, strata: np.ndarray) -> np.ndarray:
+        return np.column_stack(
+            [half._without_bounded(parts[:, k], strata) for k, half in enumerate(self._halves)]
         )
 
     def _active_in(self, parts: np.ndarray) -> np.ndarray:

@@ -20,7 +20,7 @@ _FEW_LEARNERS, _CURVE_POINTS = 100, 25
 
 
 def with_estimates(request: Request, job: Job, results: Sequence[Result]) -> list[Result]:
-    """Narrow bounds say more than any sample could, so they get only a small one."""
+    """Bounds that are narrow, and as narrow as was asked, get only a small sample."""
     found: dict[Result, Sample] = {}
 
     def estimate(some: list[Result], learners: int, tokens: int) -> None:
@@ -35,9 +35,9 @@ def with_estimates(request: Request, job: Job, results: Sequence[Result]) -> lis
             samples = run(request, plan, np.union1d(along_curve, [tokens]))
             found.update(zip(some, samples, strict=True))
 
-    inexact = [each for each in results if not each.exact]
-    loose = [each for each in inexact if each.is_loose]
-    estimate([each for each in inexact if not each.is_loose], _FEW_LEARNERS, min(job.steps, TOKENS))
+    loose = [each for each in results if each.wants_estimate(job.tolerance)]
+    narrow = [each for each in results if not (each.exact or each.wants_estimate(job.tolerance))]
+    estimate(narrow, _FEW_LEARNERS, min(job.steps, TOKENS))
     estimate(loose, LEARNERS, TOKENS)
     moving = [each for each in loose if each in found and set(found[each].trends) - {*each.proven}]
     estimate(moving, LEARNERS, MOST_TOKENS)

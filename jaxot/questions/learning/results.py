@@ -117,6 +117,9 @@ class Result(Exported):
         """Whether a sample could say more than the bounds do."""
         return self.error > _LOOSE
 
+    def wants_estimate(self, tolerance: float | None) -> bool:
+        return not self.exact and (self.is_loose or not self.reaches(tolerance))
+
     def given(self, proven: tuple[str, ...]) -> "Result":
         """With these limits known to be 1. If any is, learners halt."""
         if not proven:

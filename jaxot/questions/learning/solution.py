@@ -38,7 +38,9 @@ class Solution:
         self._long_run = chains.limits.of_chains(
             starts.sum(axis=0), self._values, chains.chain_of, lost=chains.lost, tolerance=solving
         )
-        self._sinks = np.bincount(chains.chain_of[chains.limits.sinks], minlength=len(chains.states))
+        self._sinks = np.bincount(
+            chains.chain_of[chains.limits.sinks], minlength=len(chains.states)
+        )
 
     def result(self, position: int, per_initial: Hierarchies | None) -> Result:
         standards, chains = self._standards, self._chains

@@ -16,7 +16,7 @@ from jaxot.learners.sampled import Sampled
 from jaxot.model.target import Target
 from jaxot.questions.sampling.walking import ExactWalker
 from jaxot.tables.contests import Contests
-from jaxot.tables.dense import dense_tables, rounded_up
+from jaxot.tables.dense import dense_tables, mean_cells, rounded_up
 
 _HURRIED_WORK = 10**8
 _PAGES_PER_BLOCK, _PAGES_PER_CALL = 8, 800
@@ -66,11 +66,11 @@ class Population:
         if plan.learner.parser.can_compare:
             self._environment = _environment(contests, plan)
             tables = self._environment.tables
-            cells = tables.tableaux.marks[0].size + tables.parses.marks[0].size
+            cells = mean_cells(tables.tableaux) + mean_cells(tables.parses) + plan.starts.shape[1]
         else:
             self._walker = ExactWalker(contests, plan.learner.parser, plan.targets)
         most = _PAGES_PER_BLOCK * self._device.page // cells
-        self._lanes = max(16, min(1 << max(0, most.bit_length() - 1), rounded_up(at_once)))
+        self._lanes = max(32, min(1 << max(0, most.bit_length() - 1), rounded_up(at_once)))
         self._steps_per_call = max(1, _PAGES_PER_CALL * self._device.page // (self._lanes * cells))
 
     def run(self, numbers: range, times: np.ndarray) -> Outcome:
@@ -175,6 +175,5 @@ def _environment(contests: Contests, plan: Plan) -> simulation.Environment:
         padded(numbers, rounded_up(len(heard))),
         fixed,
     )
-    return simulation.Environment(
-        dense_tables(contests, tokens), *contests.workspace.device.put(arrays)
-    )
+    tables = dense_tables(contests, tokens, has_ties=not plan.learner.is_random)
+    return simulation.Environment(tables, *contests.workspace.device.put(arrays))
