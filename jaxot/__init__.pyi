@@ -27,6 +27,7 @@ from .model.system import System as System
 from .model.target import Language as Language
 from .model.target import Target as Target
 from .present.parts.charts import plot_bars as plot_bars
+from .present.parts.charts import plot_points as plot_points
 from .present.parts.diagram import Diagram as Diagram
 from .present.parts.figures import plot_curves as plot_curves
 from .present.parts.table import Table as Table
@@ -35,6 +36,7 @@ from .questions.atlases.making import atlas as atlas
 from .questions.atlases.storage import open_atlas as open_atlas
 from .questions.atlases.storage import save_atlas as save_atlas
 from .questions.chain import Chain as Chain
+from .questions.drawn import draw_languages as draw_languages
 from .questions.explaining.explain import explain as explain
 from .questions.explaining.explanation import Explanation as Explanation
 from .questions.inspection import inspect as inspect
@@ -48,8 +50,10 @@ from .questions.sampling.sample import sample as sample
 from .questions.sampling.samples import Samples as Samples
 from .questions.tableau import tableaux as tableaux
 from .questions.typology import Typology as Typology
+from .questions.typology import count_languages as count_languages
 from .questions.typology import typology as typology
 from .run.cluster import join_cluster as join_cluster
 from .run.cluster import leads_cluster as leads_cluster
 from .run.devices import configure_process as configure_process
 from .systems.stress import stress_system as stress_system
+from .systems.syllables import syllable_system as syllable_system

@@ -51,7 +51,7 @@ class Source:
         Argument(
             metavar="SYSTEM",
             help="A file of tableaux (text, workbook or Praat), or sim1, sim2, sim2-prose, "
-            "sim1-talk, sim2-talk or stress.",
+            "sim1-talk, sim2-talk, stress, cv or cv-surface.",
         ),
         Reads(),
     ]
@@ -242,8 +242,8 @@ class ManyTargets(Targets):
             return self.chosen(source)
         if self.target or self.targets:
             raise JaxotError("--sample draws from the typology, so it takes no other targets.")
-        return jaxot.typology(source.loaded, max_memory=machine.max_memory).sample(
-            self.sample, self.seed
+        return jaxot.draw_languages(
+            source.loaded, self.sample, self.seed, max_memory=machine.max_memory
         )
 
 

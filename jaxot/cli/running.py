@@ -1,5 +1,6 @@
 """What every command does: gather its options, show progress, print and save."""
 
+import contextlib
 import dataclasses
 import functools
 import inspect
@@ -74,7 +75,9 @@ def _deliver(shown: Iterable[str], files: Mapping[Path | None, Save]) -> None:
     """What cannot be written costs nothing else. Its error is raised at the end."""
     failures = []
     try:
-        sys.stdout.writelines(shown)
+        # On a terminal the lines themselves show the progress.
+        with contextlib.nullcontext() if sys.stdout.isatty() else jaxot.show_progress():
+            sys.stdout.writelines(shown)
         sys.stdout.flush()
     except BrokenPipeError:
         pass  # The reader, such as `head`, has seen enough.

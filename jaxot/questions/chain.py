@@ -25,6 +25,7 @@ from jaxot.present.parts.diagram import Diagram
 from jaxot.present.parts.export import Exported, Tidy
 from jaxot.questions.exploring import finished_search, success_in
 from jaxot.questions.learning.per_initial import PerInitial
+from jaxot.questions.misparsing import Misparsing, misparsing
 from jaxot.questions.request import Request, TargetLike, check_steps
 from jaxot.questions.scores import Scores
 from jaxot.questions.state_diagram import state_diagram
@@ -162,6 +163,10 @@ class Chain(Exported):
         starts = sparse.csr_array(sparse.eye_array(len(self.initial), len(self.states)))
         points = curves(self._workspace, self.matrix, self._success, starts, check_steps(steps))
         return self._scores(points.swapaxes(0, 1))
+
+    def misparsing(self) -> Misparsing:
+        """For each state, how often the next token is taken for a pair that the target lacks."""
+        return misparsing(self.contests, self.learner, self.target, self.states.ranks)
 
     def diagram(self, max_states: int = 40) -> Diagram:
         """The state diagram. A larger chain is cut to its likeliest states, and says so."""

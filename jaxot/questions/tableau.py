@@ -91,10 +91,17 @@ def tableaux(
     return Tableaux(system, ranking, drawn)
 
 
-def draw(contests: Contests, hierarchy: Hierarchy, roles: Mapping[int, str]) -> DrawnTableau:
-    """The tableau of some rows of one input, each with a word on its role."""
+def draw(
+    contests: Contests, hierarchy: Hierarchy, roles: Mapping[int, str], *, brief: bool = False
+) -> DrawnTableau:
+    """The tableau of some rows of one input, each with a word on its role.
+
+    A `brief` one has only the constraints on which they differ.
+    """
     system, rows = contests.system, list(roles)
     order = np.argsort(hierarchy.ranks, kind="stable")
+    if brief and (differs := np.ptp(system.marks[rows], axis=0) > 0).any():
+        order = order[differs[order]]
     ranks = np.take(hierarchy.ranks, order)
     left = contests.trace(rows, hierarchy.ranks)
     winner = system.marks[min(left[-1]), order]

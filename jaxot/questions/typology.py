@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from jaxot.base import progress
 from jaxot.base.errors import JaxotError
 from jaxot.model.system import System
 from jaxot.model.target import Language
@@ -14,8 +15,11 @@ from jaxot.present.parts.blocks import Block
 from jaxot.present.parts.export import Exported, Tidy
 from jaxot.questions.request import Request
 from jaxot.run.devices import DeviceLike
+from jaxot.tables.factors import count_of, factors
 from jaxot.tables.inclusions import contained
 from jaxot.tables.languages import Languages
+
+_LANGUAGES_PER_REPORT = 4096
 
 
 def typology(
@@ -24,6 +28,14 @@ def typology(
     """Every language that some legal total ranking yields, with its number of rankings."""
     request = Request.checked(system, device=device, max_memory=max_memory)
     return Typology(Languages(request.contests))
+
+
+def count_languages(
+    system: System, *, max_memory: str | float | None = None, device: DeviceLike = "auto"
+) -> int:
+    """The size of the typology, without listing it."""
+    contests = Request.checked(system, device=device, max_memory=max_memory).contests
+    return count_of(contests, factors(contests))
 
 
 class Typology(Exported, Sequence[Language]):
@@ -37,6 +49,12 @@ class Typology(Exported, Sequence[Language]):
 
     def __getitem__(self, key: int | str) -> Language:  # pyright: ignore[reportIncompatibleMethodOverride]
         return self.languages.named(key) if isinstance(key, str) else self.languages[key]
+
+    def __iter__(self) -> Iterator[Language]:
+        for position, language in enumerate(self.languages):
+            if position % _LANGUAGES_PER_REPORT == 0:
+                progress.task(f"{position:,} of {len(self):,} languages listed")
+            yield language
 
     def sample(self, count: int, seed: int = 0) -> list[Language]:
         """Some of the languages, all equally likely, in their order here."""
@@ -67,7 +85,7 @@ class Typology(Exported, Sequence[Language]):
             }
             for language, others in zip(self, self.contained(), strict=True)
         )
-        return {**self.system.provenance({}), "languages": languages}
+        return {**self.system.provenance({}), "count": len(self), "languages": languages}
 
     def tidy(self) -> Tidy:
         """One row for each language, input and winner."""

@@ -7,6 +7,7 @@ from functools import partial
 from jaxot.model.system import System
 from jaxot.systems.nasal import nasal_system
 from jaxot.systems.stress import stress_system
+from jaxot.systems.syllables import syllable_system
 
 _STRESS = re.compile(r"stress:([0-9])-([0-9])(?:\+([0-9])-([0-9]))?")
 BUILT_IN: dict[str, Callable[[], System]] = {
@@ -16,6 +17,8 @@ BUILT_IN: dict[str, Callable[[], System]] = {
     "sim1-talk": partial(nasal_system, "sim1-talk", plural=False, surface_inputs=True),
     "sim2-talk": partial(nasal_system, "sim2-talk", plural=True, surface_inputs=True),
     "stress": stress_system,
+    "cv": partial(syllable_system, name="cv"),
+    "cv-surface": partial(syllable_system, surface_inputs=True, name="cv-surface"),
 }
 
 

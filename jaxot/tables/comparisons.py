@@ -171,14 +171,13 @@ class Comparisons:
         return np.unique(self.contests.rows(self.contests.open(self.tokens.lists[0]))[0])
 
     def pairs_of(self, ranks: np.ndarray) -> Pairs:
-        """The candidates that one hierarchy compares for the first target, and how often."""
+        """The candidates that each hierarchy compares for the first target, and how often."""
         separate, weights = self.by_token()
-        said, graph = weights[[0]], separate.graph
-        each = np.tile(ranks, (said.nnz, 1))
-        pairs = separate._pairs(
-            graph.outcomes(each, refined=self.refined, roots=said.indices), said.indices
-        )
-        return pairs._replace(share=pairs.share * said.data[pairs.case])
+        said = weights[np.zeros(len(ranks), int)]
+        owner = np.arange(len(ranks)).repeat(np.diff(said.indptr))
+        outcomes = separate.graph.outcomes(ranks[owner], refined=self.refined, roots=said.indices)
+        pairs = separate._pairs(outcomes, said.indices)
+        return pairs._replace(case=owner[pairs.case], share=pairs.share * said.data[pairs.case])
 
     def _pairs(self, outcomes: sparse.csr_array, lists: np.ndarray) -> Pairs:
         pairs = self._pairs_at(outcomes.indices)

@@ -1,6 +1,5 @@
 """The probability that a learner who stops in each state succeeds, by look-ups on the device."""
 
-import contextlib
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -14,10 +13,9 @@ from jaxot.kernels.states import Layout
 from jaxot.markov.queue import Queue
 from jaxot.markov.search import chains_of
 from jaxot.tables.behaviours import behaviours_of
-from jaxot.tables.scoring import scores
+from jaxot.tables.scoring import graph_if_it_fits, has_small_graph, scores
 from jaxot.tables.standards import Section, Standards
 from jaxot.tables.states import Spans, StateTable
-from jaxot.tables.survivors import GraphTooLargeError
 
 _TABLES_FROM_BLOCKS = 16
 """For fewer blocks of states, making a table would take longer than judging them on the host."""
@@ -57,12 +55,16 @@ def success_of(
     """Of the states with these `keys`, which the device has too. `order` is as in `scores`."""
     workspace = standards.contests.workspace
     size, targets = len(standards.contests.system.constraints), chains_of(keys)
-    is_large = len(keys) >= _TABLES_FROM_BLOCKS * workspace.device.lanes
-    if is_large and standards.judged_sections and not (standards.is_wide and standards.refined):
-        with contextlib.suppress(GraphTooLargeError):
+    layout, is_large = Layout.of(size), len(keys) >= _TABLES_FROM_BLOCKS * workspace.device.lanes
+    if (
+        is_large
+        and standards.judged_sections
+        and has_small_graph(standards, layout.decode(keys[:1], size)[0], len(keys))
+    ):
+        with graph_if_it_fits(standards, len(keys)):
             return _by_tables(standards, queue, on_device, keys)
     workspace.require((2 * size + 60 * len(standards.criteria)) * len(keys))
-    values, doubt = scores(standards, Layout.of(size).decode(keys, size), targets, order)
+    values, doubt = scores(standards, layout.decode(keys, size), targets, order)
     return Success([Part(np.arange(len(keys)), values)], doubt)
 
 

@@ -9,14 +9,20 @@ from typing import Any
 import numpy as np
 
 from jaxot.base.arrays import blocks
-from jaxot.base.errors import OverBudgetError, TooLargeError, unknown
+from jaxot.base.errors import unknown
 from jaxot.model.hierarchy import Hierarchy
 from jaxot.model.target import Language, Target
-from jaxot.tables.census import Census, census
 from jaxot.tables.contests import Contests
+from jaxot.tables.factors import (
+    MAX_PARTIAL_RANKINGS,
+    VastTypologyError,
+    count_of,
+    factors,
+    limited_census,
+    too_vast,
+)
 from jaxot.tables.survivors import SurvivorGraph
 
-MAX_PARTIAL_RANKINGS = 500_000
 _BLOCK_LANGUAGES = 1 << 12
 
 
@@ -28,7 +34,11 @@ class Languages(Sequence[Language]):
 
     def __init__(self, contests: Contests) -> None:
         self.system, graph = contests.system, _lexicon_graph(contests)
-        nodes, counts, examples = _census(graph)
+        if len(parts := factors(contests)) > 1 and (
+            (count := count_of(contests, parts)) > MAX_PARTIAL_RANKINGS
+        ):
+            raise too_vast(self.system.name, f": it has {count:,} languages")
+        nodes, counts, examples = limited_census(graph)
         contests.workspace.require(4 * len(nodes) * len(self.system.lexicon))
         winners = _padded_winners(graph, nodes)
         order = np.argsort(as_strings(winners))
@@ -98,7 +108,7 @@ def language_of(contests: Contests, ranking: Hierarchy, name: str | None = None)
 def adult_parses(
     contests: Contests, languages: Sequence[Language]
 ) -> dict[Target, set[int] | None]:
-    """The rows that each language's rankings parse its forms as, or None where they disagree."""
+    """The rows that each language's rankings parse its forms as, or None if they may disagree."""
     if not languages:
         return {}
     system, inputs = contests.system, len(contests.system.lexicon)
@@ -107,12 +117,17 @@ def adult_parses(
     graph = SurvivorGraph.of(contests, groups)
     own = graph.contests_at(_leaves(graph, [language.example for language in languages]))
     unranked = [not (each.ranking or each.name in system.languages) for each in languages]
-    every = graph.contests_at(census(graph).nodes) if any(unranked) else own[:0]
+    try:
+        every = graph.contests_at(limited_census(graph).nodes) if any(unranked) else own[:0]
+    except VastTypologyError:
+        every = None
     parses: dict[Target, set[int] | None] = {}
     for language, leaf, any_ranking in zip(languages, own, unranked, strict=True):
         heard = inputs + np.flatnonzero([form in language.extension for form in forms])
-        alike = every[(every[:, :inputs] == leaf[:inputs]).all(axis=1)]
-        disagree = any_ranking and (alike[:, heard] != leaf[heard]).any()
+        disagree = any_ranking
+        if every is not None:
+            alike = every[(every[:, :inputs] == leaf[:inputs]).all(axis=1)]
+            disagree = any_ranking and (alike[:, heard] != leaf[heard]).any()
         parses[language] = None if disagree else set(contests.rows(leaf[heard])[0].tolist())
     return parses
 
@@ -125,20 +140,6 @@ def _leaves(graph: SurvivorGraph, rankings: list[Hierarchy]) -> np.ndarray:
     if not rankings:
         return np.zeros(0, np.int32)
     return graph.outcomes(np.array([each.ranks for each in rankings]), refined=False).indices
-
-
-def _census(graph: SurvivorGraph) -> Census:
-    graph.max_nodes = MAX_PARTIAL_RANKINGS
-    try:
-        return census(graph)
-    except OverBudgetError:
-        reason = f"it passes through over {MAX_PARTIAL_RANKINGS:,} partial rankings"
-        if len(graph) <= MAX_PARTIAL_RANKINGS:
-            reason = f"it does not fit the memory budget of {graph.contests.workspace.stated}"
-        raise TooLargeError(
-            f"The typology of {graph.contests.system.name} is too large to list: {reason}. Give "
-            "targets with --target (a ranking, or `data`) or --targets, or narrow it with --fixed."
-        ) from None
 
 
 def _varying(graph: SurvivorGraph, nodes: np.ndarray) -> np.ndarray:

@@ -3,7 +3,8 @@
 import collections
 import contextlib
 import itertools
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,9 @@ from jaxot.model.conditions import both
 from jaxot.tables.standards import Standards
 from jaxot.tables.survivors import GraphTooLargeError, SurvivorGraph
 from jaxot.tables.volumes import NEGLIGIBLE, Shares, Volumes
+
+_GRAPH_WORK = 6000
+"""For each state. Counting its conditions would cost no less."""
 
 Profile = dict[tuple[str, ...], float]
 """A distribution over the sets of criteria that are met."""
@@ -33,15 +37,40 @@ def scores(
     order: Callable[[], np.ndarray] | None = None,
 ) -> Scored:
     """`order` gives the hierarchies with those first that it matters most to count."""
-    identical = standards.identical(ranks, targets, refined=standards.refined)
-    if not standards.refined:
-        return Scored(identical + _by_graph(standards, ranks, targets, refined=False), None)
-    if not standards.is_wide:
-        with contextlib.suppress(GraphTooLargeError):
-            return Scored(identical + _by_graph(standards, ranks, targets, refined=True), None)
+    if not (standards.is_wide and standards.refined):
+        with graph_if_it_fits(standards, len(ranks)):
+            identical = standards.identical(ranks, targets, refined=standards.refined)
+            return Scored(
+                identical + _by_graph(standards, ranks, targets, refined=standards.refined), None
+            )
     low, high = _by_counting(standards, ranks, targets, order and order())
     doubt = (high - low) / 2
-    return Scored(identical + low + doubt, doubt if doubt.max(initial=0) > NEGLIGIBLE else None)
+    values = standards.identical(ranks, targets, refined=True) + low + doubt
+    return Scored(values, doubt if doubt.max(initial=0) > NEGLIGIBLE else None)
+
+
+@contextlib.contextmanager
+def graph_if_it_fits(standards: Standards, states: int, share: float = 1) -> Iterator[None]:
+    """Leaves the block early where counting refinements would be the better way."""
+    if not standards.refined:
+        yield
+        return
+    workspace, allowed = standards.contests.workspace, math.inf
+    if standards.is_wide:
+        allowed = share * min(_GRAPH_WORK * states, workspace.patience / 3)
+    gives_way = contextlib.suppress(GraphTooLargeError, OutOfPatienceError)
+    with gives_way, workspace.at_most(allowed):
+        yield
+
+
+def has_small_graph(standards: Standards, ranks: np.ndarray, states: int) -> bool:
+    """Whether it pays to tabulate so many states, going by one with large strata."""
+    if not (standards.is_wide and standards.refined):
+        return True
+    with graph_if_it_fits(standards, states, share=1 / 4):
+        _by_graph(standards, ranks[None], np.zeros(1, int), refined=True)
+        return True
+    return False
 
 
 def succeeds(standards: Standards, ranks: np.ndarray, targets: np.ndarray) -> np.ndarray:

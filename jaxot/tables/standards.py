@@ -132,7 +132,7 @@ class Standards:
         for t, target in judged.items():
             if (allowed := adult.get(target, set(target.rows))) is None:
                 self.unavailable[t]["interpretive"] = (
-                    "the language's rankings parse differently; give the target as a ranking"
+                    "the language's rankings may parse differently; give the target as a ranking"
                 )
             else:
                 tests[t, "interpretive"] = parsing_test(target, allowed)

@@ -71,6 +71,37 @@ def histogram(counts: Sequence[int], x: str, y: str, title: str) -> Picture:
     return figure
 
 
+def plot_points(
+    groups: Mapping[str, Mapping[str, Sequence[tuple[float, float, bool]]]],
+    places: Sequence[float],
+    x: str,
+    columns: int = 3,
+) -> Picture:
+    """One panel for each group. A point is (probability, error, exact), and hollow if not exact."""
+    with style():
+        rows = math.ceil(len(groups) / columns)
+        figure = Picture(figsize=(3.2 * columns, 0.6 + 2.4 * rows), layout="constrained")
+        axes = figure.subplots(rows, columns, sharex=True, sharey=True, squeeze=False)
+        for panel, (title, series) in zip(axes.flat, groups.items(), strict=False):
+            for k, (name, points) in enumerate(series.items()):
+                values, errors, exact = zip(*points, strict=True)
+                colour, marker = COLOURS[k % len(COLOURS)], "osD^"[k % 4]
+                look = {"color": colour, "marker": marker, "markersize": 4, "linewidth": 1.2}
+                panel.errorbar(places, values, errors, label=shortened(name, 70), **look)
+                hollow = np.where(exact, np.nan, values)
+                panel.plot(places, hollow, linestyle="", mfc="white", zorder=3, **look)
+            panel.set(title=title, ylim=(-0.04, 1.04))
+            panel.xaxis.set_major_locator(MaxNLocator(integer=True))
+        for panel in axes[-1]:
+            panel.set_xlabel(x)
+        for panel in axes[:, 0]:
+            panel.set_ylabel("Mean probability")
+        handles = axes[0, 0].get_legend_handles_labels()
+        heading = "Hollow points are not exact."
+        figure.legend(*handles, loc="outside lower center", ncols=4, frameon=False, title=heading)
+    return figure
+
+
 def plot_bars(
     groups: Mapping[str, Mapping[str, Sequence[float]]], names: Sequence[str], x: str
 ) -> Picture:

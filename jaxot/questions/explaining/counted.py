@@ -43,10 +43,10 @@ class CountedBlame(Blame):
         queue = [(-amount, len(each.over), each) for each, amount in lacking.items() if amount]
         heapq.heapify(queue)
         while queue and mass @ (obeying - succeeding) > NEGLIGIBLE:
-            _, size, domination = heapq.heappop(queue)
+            before, size, domination = heapq.heappop(queue)
             still = self._obeying(Formula(strongest([*had, _condition(domination)])), ranks)
             masses = mass * (obeying - still) * (obeying - still > NEGLIGIBLE)
-            if queue and 0 < masses.sum() < -queue[0][0] * (1 - 1e-9):
+            if 0 < masses.sum() < -before * (1 - 1e-9):
                 heapq.heappush(queue, (-float(masses.sum()), size, domination))
             elif masses.any() and self._is_needed(domination):
                 yield _share(domination, masses, lacking[domination])

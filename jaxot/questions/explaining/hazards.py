@@ -87,7 +87,7 @@ def _wrong_parse(
 ) -> Hazard | None:
     system = contests.system
     clean = dataclasses.replace(learner, noisy_input=0.0)
-    pairs = clean.comparisons(contests, [target]).pairs_of(np.array(adult.ranks))
+    pairs = clean.comparisons(contests, [target]).pairs_of(np.array([adult.ranks]))
     wrong = np.flatnonzero(preference(system.marks, pairs.positive, pairs.negative).any(axis=1))
     if not len(wrong):
         return None

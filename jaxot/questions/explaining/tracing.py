@@ -9,6 +9,7 @@ from jaxot.kernels.step import successors
 from jaxot.learners.learner import Learner
 from jaxot.model.harmony import preference
 from jaxot.model.hierarchy import Hierarchy
+from jaxot.model.ranks import NARROW
 from jaxot.present.parts.tableau import DrawnTableau
 from jaxot.questions.explaining.analyses import analyses
 from jaxot.questions.explaining.blame import Blame, Share
@@ -74,7 +75,7 @@ class Tracer:
 
     def _move(self, ranks: np.ndarray, goal: np.ndarray) -> Move:
         system, device = self._contests.system, self._contests.workspace.device
-        pairs = self._comparisons.pairs_of(ranks)
+        pairs = self._comparisons.pairs_of(ranks[None])
         preferences = preference(system.marks, pairs.positive, pairs.negative)
         reached = successors(device, system, self._learner.rule, ranks, preferences)
         chances = pairs.share * (reached == goal).all(axis=1)
@@ -98,4 +99,5 @@ class Tracer:
         if refined:
             leanings = preference(system.marks, right, wrong)
             ranks = np.argsort(np.lexsort(np.stack([leanings, ranks])))
-        return draw(self._contests, Hierarchy.of(system.constraints, ranks), roles)
+        hierarchy = Hierarchy.of(system.constraints, ranks)
+        return draw(self._contests, hierarchy, roles, brief=len(ranks) > NARROW)
