@@ -1,6 +1,6 @@
 """Do MAX, DEP and LINEARITY break Robust Interpretive Parsing? (Tauberer 2008, section 6)
 
-Evidence is faulty if no ranking for the target prefers the learner's parse to its own output.
+Evidence is faulty if a parse causes a demotion, though no ranking for the target prefers it.
 Every hierarchy is tried, for every language.
 """
 
@@ -71,29 +71,38 @@ def allowing(system: jaxot.System, changes: Sequence[str]) -> jaxot.System:
     return system.replace(constraints=names, tableaux=tableaux, faithfulness=faithfulness)
 
 
-def smallest_examples(inputs: Sequence[str], device: common.Device) -> jaxot.Table:
+def smallest_example(system: jaxot.System, device: common.Device) -> list[object] | None:
     """One input has nothing to be confused with, so pairs are tried, from the shortest."""
-    found: dict[str, list[object]] = {}
-    for pair in sorted(itertools.combinations(inputs, 2), key=lambda pair: len("".join(pair))):
-        system = jaxot.syllable_system(pair)
-        for faults in faults_of(system, device):
-            if faults.kind == KINDS[0] or faults.kind in found:
-                continue
-            shown = faults.is_faulty & (faults.is_right | (faults.kind == KINDS[1]))
-            (result,) = jaxot.learn(system, targets=faults.language, device=device)
-            found[faults.kind] = [
-                faults.kind,
-                ", ".join(map(system.pair, faults.language.rows)),
-                str(faults.states[int(shown.argmax())]),
-                int(faults.is_faulty.sum()),
-                result.halting,
-                result.limit.superset,
-            ]
-        if KINDS[2] in found:
-            break
-    header = ["faulty evidence", "language", "one such state", "states", "halting", "superset"]
-    note = "Halting and success are those of RIP/CD from monostratal."
-    return jaxot.Table("The smallest examples", header, list(found.values()), note)
+    pairs = itertools.combinations(system.tableaux, 2)
+    for pair in sorted(pairs, key=lambda pair: len(pair[0].input + pair[1].input)):
+        if {row.overt for row in pair[0].candidates}.isdisjoint(
+            r.overt for r in pair[1].candidates
+        ):
+            continue
+        for faults in faults_of(small := system.replace(tableaux=pair), device):
+            if (shown := faults.is_faulty & faults.is_right).any():
+                (result,) = jaxot.learn(small, targets=faults.language, device=device)
+                language = ", ".join(map(small.pair, faults.language.rows))
+                return [
+                    language,
+                    faults.states[shown.argmax()],
+                    result.halting,
+                    result.limit.superset,
+                ]
+    return None
+
+
+def smallest_examples(device: common.Device) -> jaxot.Table:
+    words = ["".join(each) for n in range(1, 5) for each in itertools.product("CV", repeat=n)]
+    system = jaxot.syllable_system(words)
+    found = {change: smallest_example(allowing(system, [change]), device) for change in CHANGES}
+    return jaxot.Table(
+        "The smallest languages in which a right ranking gives faulty evidence",
+        ["only change", "language", "the ranking", "halting", "superset"],
+        [[change, *(row or ["none", None, None, None])] for change, row in found.items()],
+        "Pairs of inputs of up to four segments were tried. The limits are RIP/CD's, from "
+        "monostratal.",
+    )
 
 
 def effects(
@@ -137,7 +146,7 @@ def simulate(device: common.Device = "auto") -> common.Outcome:
         "systems": jaxot.Table(
             "Languages by where RIP gives faulty evidence", ["system", "languages", *KINDS], counts
         ),
-        "smallest": smallest_examples(system.inputs, device),
+        "smallest": smallest_examples(device),
         "effects": jaxot.Table(
             "Exact limits in cv, averaged over the languages of each kind",
             ["learner", "initial states", "faulty evidence", "halting", *common.CRITERIA],

@@ -45,7 +45,7 @@ def tidy(typology: Typology) -> Tidy:
     head = typology.system.provenance({})
     rows = (
         [language.name, language.rankings, base, label]
-        for language in typology
+        for language in typology.listing()
         for base, labels in zip(head["inputs"], language.outputs, strict=True)
         for label in labels
     )

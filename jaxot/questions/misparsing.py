@@ -24,7 +24,7 @@ class Misparsing(NamedTuple):
     wrong_parse: np.ndarray
     """The parse is a pair that the target lacks."""
     faulty: np.ndarray
-    """The learner's own output differs, and no ranking for the target prefers the parse to it."""
+    """It causes a demotion towards a ranking condition that no ranking for the target obeys."""
 
 
 def misparsing(
@@ -42,7 +42,8 @@ def misparsing(
             pairs.positive * len(marks) + pairs.negative, return_inverse=True
         )
         lessons = conditions_of(preference(marks, *np.divmod(distinct, len(marks))))
-        is_faulty = np.array([not is_consistent([*required, each]) for each in lessons])
+        # A parse that no constraint prefers causes no demotion.
+        is_faulty = np.array([each[0] and not is_consistent([*required, each]) for each in lessons])
         found.wrong_parse[block] = np.bincount(pairs.case, wrong, count)
         found.faulty[block] = np.bincount(pairs.case, wrong * is_faulty[inverse], count)
     return found

@@ -50,7 +50,8 @@ class Typology(Exported, Sequence[Language]):
     def __getitem__(self, key: int | str) -> Language:  # pyright: ignore[reportIncompatibleMethodOverride]
         return self.languages.named(key) if isinstance(key, str) else self.languages[key]
 
-    def __iter__(self) -> Iterator[Language]:
+    def listing(self) -> Iterator[Language]:
+        """Each language, with word of the progress."""
         for position, language in enumerate(self.languages):
             if position % _LANGUAGES_PER_REPORT == 0:
                 progress.task(f"{position:,} of {len(self):,} languages listed")
@@ -83,7 +84,7 @@ class Typology(Exported, Sequence[Language]):
                 "example": str(language.example),
                 "contains": others,
             }
-            for language, others in zip(self, self.contained(), strict=True)
+            for language, others in zip(self.listing(), self.contained(), strict=True)
         )
         return {**self.system.provenance({}), "count": len(self), "languages": languages}
 
