@@ -152,6 +152,30 @@ def stress(bench: Bench) -> Iterator[Row]:
     )
 
 
+def wide(bench: Bench) -> Iterator[Row]:
+    """Real and seeded systems with many constraints. Each command compiles what it needs."""
+    yield GOALS
+    data = "--target", "data"
+    runs = [
+        (f"{size} constraints", workloads.write_sparse(bench.timer.folder, size), learner)
+        for size in (20, 40, 80, 150)
+        for learner in ("rip-cd", "variationist-edcd")
+    ]
+    if bench.files:
+        seto, sanskrit = (bench.files / f"otsoft/{name}.txt" for name in ("seto", "sanskrit"))
+        edcd = seto, *data, "--learner", "edcd"
+        yield bench.goal("learn seto.txt", bench.command("learn", *edcd), 1 / 2, s=1)
+        yield bench.goal("explain seto.txt", bench.command("explain", *edcd), 1, s=1)
+        runs += [("seto.txt", seto, "variationist-edcd"), ("sanskrit.txt", sanskrit, "rip-cd")]
+    for name, path, learner in runs:
+        options = "--learner", learner, "--json"
+        run = bench.command("learn", path, *data, *options, repeats=1, warm=False)
+        kind = "exact" if json.loads(run.output)["results"][0]["exact"] else "bounds"
+        yield bench.goal(f"{name}, {learner}: {kind}", run, 4, s=1)
+    many = "typology", ROOT / "tests/cases/results/many-languages.txt"
+    yield bench.goal("count 175,200 languages", bench.command(*many, "--count"), 1 / 3, s=1)
+
+
 def kernels(bench: Bench) -> Iterator[Row]:
     """Single chains, once compiled. Waiting for each kernel shows its share of the time."""
     yield ["language", "learner", "states", "seconds", "µs a state", "in kernels"]
@@ -203,8 +227,7 @@ def budget(bench: Bench) -> Iterator[Row]:
 
 def variationist(bench: Bench) -> Iterator[Row]:
     yield GOALS
-    options = "--learner", "variationist-rip-cd", "--max-memory", "5GB"
-    run = bench.command(*bench.stress, *options, repeats=1, warm=False)
+    run = bench.command(*bench.stress, "--learner", "variationist-rip-cd", repeats=1, warm=False)
     assert all(result["exact"] for result in json.loads(run.output)["results"])
     states = sum(result["states"] for result in json.loads(run.output)["results"])
     yield bench.goal(f"124 languages, exact ({states:,} states)", run, 15)
@@ -225,10 +248,18 @@ def peers(bench: Bench) -> Iterator[Row]:
         return min(times)
 
     english = jaxot.typology(jaxot.load("sim2"))["english"]
-    cases = [(english, 40, 40_000, 1_000_000), (bench.language("3"), 1000, 100, 2000)]
-    for target, steps, theirs, ours in cases if shutil.which("praat") else ():
-        for learner in ("rip-cd", "variationist-rip-cd"):
-            settings, cores = praat_peer.THESIS_LEARNERS[learner], os.cpu_count() or 1
+    parsing = "rip-cd", "variationist-rip-cd"
+    cases = [
+        (english, parsing, 40, 40_000, 1_000_000),
+        (bench.language("3"), parsing, 1000, 100, 2000),
+    ]
+    if bench.files:
+        seto = jaxot.Target.data(jaxot.load(bench.files / "otsoft/seto.txt"))
+        cases.append((seto, ("variationist-edcd", "gla"), 1000, 1000, 4000))
+    in_praat = praat_peer.THESIS_LEARNERS | {"gla": praat_peer.Settings(False, "Symmetric all", 2)}
+    for target, learners, steps, theirs, ours in cases if shutil.which("praat") else ():
+        for learner in learners:
+            settings, cores = in_praat[learner], os.cpu_count() or 1
             seconds = praat_peer.learn_in_praat(
                 target, settings, "monostratal", theirs, steps, cores
             )[1]
@@ -328,6 +359,8 @@ def experiments(bench: Bench) -> Iterator[Row]:
         "sim2": (),
         "talk": (),
         "initial_states": (),
+        "faulty_evidence": (),
+        "scaling": ("--contrasts", 1),
         "stress": small,
         "compare": small,
     }
@@ -382,8 +415,8 @@ def gpu_stress(bench: Bench) -> Iterator[Row]:
     )
 
 
-ON_CPU = core, reading, atlas, stress, variationist, kernels, budget, peers, features, experiments
-PARTS = {part.__name__: part for part in (*ON_CPU, gpu, gpu_stress)}
+ON_CPU = core, reading, atlas, stress, variationist, wide, kernels, budget, peers, features
+PARTS = {part.__name__: part for part in (*ON_CPU, experiments, gpu, gpu_stress)}
 
 
 def _shown(row: Row) -> Row:

@@ -21,6 +21,7 @@ os.environ |= {"JAX_PLATFORMS": "cpu", "XLA_FLAGS": "--xla_gpu_autotune_level=0"
 os.environ["TF_CPP_MIN_LOG_LEVEL"] = "2"
 
 import jax
+import workloads
 from jax.experimental import topologies
 
 import jaxot
@@ -91,6 +92,12 @@ def others(device: Device) -> None:
     system = jaxot.load("sim1")
     jaxot.explain(system, "mandar", initial="m-over-f", device=device)
     jaxot.Chain(system, "mandar", device=device).power(5)
+    wide = workloads.sparse_system(80)
+    few = wide.replace(tableaux=wide.tableaux[:3])
+    with mock.patch("jaxot.tables.steps._FIRST_WIDE_BYTES", 0):
+        jaxot.learn(few, "variationist-edcd", targets="data", device=device)
+    jaxot.sample(wide, "gla", targets="data", steps=2, device=device)
+    jaxot.sample(jaxot.load("stress"), "variationist-rip-cd", targets="L1", steps=2, device=device)
     # These limits send a small chain the way of the largest.
     with (
         mock.patch("jaxot.tables.steps.MAX_JOINT_BYTES", 2000),

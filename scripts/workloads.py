@@ -57,6 +57,11 @@ def sparse_system(constraints: int, seed: int = 0, *, hidden: bool = False) -> j
     return jaxot.System([f"C{c}" for c in range(constraints)], tableaux)
 
 
+def write_sparse(folder: Path, constraints: int) -> Path:
+    system = sparse_system(constraints, seed=11, hidden=True)
+    return jaxot.save(system, folder / f"sparse-{constraints}.txt")[0]
+
+
 def write_inputs(folder: Path) -> dict[str, Path]:
     return {
         name: jaxot.save(random_system(*shape), folder / f"{name}.txt")[0]

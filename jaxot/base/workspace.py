@@ -4,7 +4,7 @@ import contextlib
 import math
 import threading
 import weakref
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from typing import NamedTuple
 
@@ -16,6 +16,7 @@ from jaxot.base.text import memory_size
 MAX_ITEMS = 1 << 30
 """States and table entries are numbered in 32 bits."""
 _LEAST_PATIENCE = 10**7
+_BYTES_PER_CHECK = 10**7
 
 
 class Memory(NamedTuple):
@@ -40,7 +41,10 @@ class Workspace:
         device: Device | None = None,
         stop: threading.Event | None = None,
         stated: int | None = None,
+        make_room: Callable[[int], None] = lambda _: None,
     ) -> None:
+        """`make_room` is told now and then how many bytes are about to be taken."""
+        self._make_room, self._taken = make_room, 0
         self.budget, self._device, self._stop = budget, device, stop
         self.stated = memory_size(stated or budget.host)
         """For messages: the whole run's budget, of which this is a share."""
@@ -85,6 +89,10 @@ class Workspace:
                 f"This does not fit in {memory_size(self.budget.device)} of the GPU's memory. "
                 "Raise --max-memory if the card has more, or use --device cpu."
             )
+        self._taken += max(0, wanted.host)
+        if self._taken > _BYTES_PER_CHECK:
+            self._make_room(wanted.host)
+            self._taken = 0
 
     def capacity(self, needed: int, item_bytes: int, least: int | None = None) -> int:
         """A length for a device array that must grow. Near the budget, less is wasted."""

@@ -104,7 +104,7 @@ class Batches(Generic[Solution]):
             self._too_large = [target for (target,) in failed]
         if self._fallback and self._too_large:
             logging.getLogger("jaxot").warning(
-                "%s: %s Finding bounds instead.",
+                "Finding only bounds for %s. %s",
                 listed(target.name for target in self._too_large),
                 self._reasons[self._too_large[0]],
             )

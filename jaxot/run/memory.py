@@ -1,7 +1,9 @@
 """How much memory a computation may plan for."""
 
 import contextlib
+import ctypes
 import re
+import sys
 from pathlib import Path
 
 import psutil
@@ -33,6 +35,18 @@ def for_tables(max_memory: int) -> int:
     A budget too small to hold the program is taken to mean half of it for tables.
     """
     return max(max_memory - PROGRAM_BYTES, max_memory // 2) * 4 // 5
+
+
+def make_room(tables: int, wanted: int) -> None:
+    """If this process would outgrow its part of the budget, have freed memory handed back.
+
+    The GNU allocator keeps it for each thread, which over many chains can add up to a gigabyte.
+    """
+    if sys.platform != "linux":
+        return
+    if psutil.Process().memory_info().rss + wanted > tables + PROGRAM_BYTES * 3 // 4:
+        with contextlib.suppress(AttributeError):
+            ctypes.CDLL(None).malloc_trim(0)
 
 
 def default_budget() -> int:

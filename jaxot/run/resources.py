@@ -1,6 +1,7 @@
 """What a run may use, and sharing that among its jobs."""
 
 import dataclasses
+import functools
 import os
 import sys
 import threading
@@ -126,7 +127,8 @@ class Resources:
         on_device = min(device_memory(device), self.max_memory or sys.maxsize)
         per_device = -(-sharing // len(devices))
         share = Memory(self.budget // sharing, on_device // per_device)
-        return Workspace(share, device, stop, self.stated)
+        make_room = functools.partial(memory.make_room, share.host)
+        return Workspace(share, device, stop, self.stated, make_room)
 
 
 def cores() -> int:
