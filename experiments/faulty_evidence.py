@@ -85,7 +85,7 @@ def smallest_example(system: jaxot.System, device: common.Device) -> list[object
                 language = ", ".join(map(small.pair, faults.language.rows))
                 return [
                     language,
-                    faults.states[shown.argmax()],
+                    faults.states[int(shown.argmax())],
                     result.halting,
                     result.limit.superset,
                 ]

@@ -60,8 +60,9 @@ def _groups(contests: Contests, groups: Sequence[Sequence[int]], has_ties: bool)
         (own,) = (shelf_of == shelf).nonzero()
         place_of[own] = np.arange(len(own))
         shelves.append(_shelf(contests, opened[own], active[own], has_ties))
-    places = (np.resize(each, rounded_up(len(opened))) for each in (shelf_of, place_of))
-    return contests.workspace.device.put(Groups(tuple(shelves), *places))
+    put, count = contests.workspace.device.put, rounded_up(len(opened))
+    # Filled up by repetition, so that `mean_cells` stays about right.
+    return Groups(tuple(shelves), put(np.resize(shelf_of, count)), put(np.resize(place_of, count)))
 
 
 def _shelved(candidates: np.ndarray, constraints: np.ndarray) -> np.ndarray:
@@ -100,10 +101,13 @@ def _shelf(contests: Contests, opened: np.ndarray, active: np.ndarray, has_ties:
         constraints = np.argsort(-own.max(axis=1), axis=1, kind="stable")[:, :slots]
         own = np.take_along_axis(own, constraints[:, None], axis=2)
     bits = np.array([int(most).bit_length() for most in own.max(axis=(0, 1))], np.int32)
-    arrays = own, constraints, members, sizes.astype(np.int32)
+    put = contests.workspace.device.put
     return Shelf(
-        *(None if each is None else padded(each, count) for each in arrays),
-        bits=bits,
+        marks=put(padded(own, count)),
+        constraints=None if constraints is None else put(padded(constraints, count)),
+        rows=put(padded(members, count)),
+        sizes=put(padded(sizes.astype(np.int32), count)),
+        bits=put(bits),
         total_bits=max(1, -(-int(bits.sum()) // WORD_BITS)) * WORD_BITS,
         has_ties=has_ties,
     )
