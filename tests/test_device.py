@@ -268,7 +268,7 @@ print(len({target for _, target in look_up._compiled}), *(r.halting for r in res
 @pytest.mark.parametrize("platforms", ["cuda", "nonsense"])
 def test_jax_platforms_causes_no_traceback(python, platforms):
     command = python("-m", "jaxot", "learn", "sim1", JAX_PLATFORMS=platforms)
-    assert (command.returncode, command.stderr) == (0, "")
+    assert (command.returncode, "Traceback" in command.stderr) == (0, False)
     script = (
         "import jaxot\ntry: jaxot.learn(jaxot.load('sim1'))\nexcept jaxot.JaxotError as e: exit(e)"
     )

@@ -9,6 +9,7 @@ from jaxot.present import remarks
 from jaxot.present.parts.blocks import Block, Heading, Paragraph
 from jaxot.present.parts.export import Tidy
 from jaxot.present.parts.table import Table
+from jaxot.present.sampling import cautions
 
 if TYPE_CHECKING:
     from jaxot.questions.explaining.explanation import Explanation, Failure
@@ -33,18 +34,23 @@ def blocks(explanation: Explanation) -> list[Block]:
 
 
 def tidy(explanation: Explanation) -> Tidy:
-    how, success = "", [["success", None, explanation.success, None, None]]
+    rows, how = [["success", None, explanation.success, None, None]], ""
     if sampling := explanation.sampling:
-        how = f" (sampled after {sampling.tokens} tokens)"
-        success = [[f"success{how}", None, sampling.success.estimate, None, None]]
-    rows = [
-        *success,
-        *(
-            [f"failure{how}", each.domination, each.probability, each.cycling, each.lacking]
-            for each in explanation.failures
-        ),
-        [f"other failures{how}", None, explanation.other_failures, None, None],
-    ]
+        rows = []
+        if explanation.success is not None:
+            error = sampling.bounds.limit_error(explanation.options["criterion"])
+            ends = max(0, explanation.success - error), min(1, explanation.success + error)
+            for side, end in zip(("at least", "at most"), ends, strict=True):
+                rows.append([f"success, {side}", None, end, None, None])
+        if sampling.success:
+            how = f" (sampled after {_tokens(explanation)})"
+            rows.append([f"success{how}", None, sampling.success.estimate, None, None])
+    if how or not sampling:
+        for each in explanation.failures:
+            rows.append(
+                [f"failure{how}", each.domination, each.probability, each.cycling, each.lacking]
+            )
+        rows.append([f"other failures{how}", None, explanation.other_failures, None, None])
     header = ["target", "outcome", "needed", "probability", "cycling", "fail_without_it"]
     target = explanation.target
     provenance = target.system.provenance(explanation.options)
@@ -75,13 +81,20 @@ def _overview(explanation: Explanation) -> Paragraph:
         f"probability {halting}. In the limit, {criterion} success (judged {options['judge']}) "
         f"{success}."
     )
-    if sampling:
-        text += (
-            f" These bounds are certain. Among {sampling.learners:,} SAMPLED learners, the share "
-            f"who succeed after {sampling.tokens:,} tokens is {sampling.success}, with its 95% "
-            "interval."
-        )
+    if sampling and sampling.success and (sample := sampling.bounds.estimate):
+        sentences = [
+            f"{text} These bounds are certain. Among {sample.learners:,} SAMPLED learners, the "
+            f"share who succeed after {_tokens(explanation)} is {sampling.success}, with its 95% "
+            "interval.",
+            *cautions([sample], "Slow learners count as failures below."),
+        ]
+        text = " ".join(sentences)
     return Paragraph(text)
+
+
+def _tokens(explanation: Explanation) -> str:
+    assert explanation.sampling and explanation.sampling.bounds.estimate
+    return counted(int(explanation.sampling.bounds.estimate.tokens[-1]), "token")
 
 
 def _no_failure(explanation: Explanation) -> Paragraph:
@@ -89,6 +102,8 @@ def _no_failure(explanation: Explanation) -> Paragraph:
         return Paragraph("No learner fails.")
     if explanation.options["criterion"] in explanation.sampling.bounds.proven:
         return Paragraph(f"No learner fails in the limit. That is proven: {remarks.PROOF}.")
+    if not explanation.sampling.success:
+        return Paragraph(f"No failures can be shown: {remarks.UNSAMPLED}.")
     return Paragraph("No sampled learner fails.")
 
 
@@ -122,8 +137,8 @@ def _dominations(explanation: Explanation) -> Table:
     if explanation.other_failures:
         note += f" Further failures add up to {_amount(explanation.other_failures)}."
     title = "Dominations that learners needed and did not get"
-    if sampling := explanation.sampling:
-        title = f"Dominations that SAMPLED learners lacked after {sampling.tokens:,} tokens"
+    if explanation.sampling:
+        title = f"Dominations that SAMPLED learners lacked after {_tokens(explanation)}"
         header, *rows = ([*row[:3], *row[4:]] for row in [header, *rows])
         header[2] = "share"
         note += " Some of them may yet recover."

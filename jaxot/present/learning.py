@@ -44,13 +44,14 @@ def criteria_of(results: Sequence[Result]) -> list[str]:
 
 
 def per_initial(details: PerInitial) -> Table:
-    columns = [details.halting, *details.limit.values()]
+    columns = {"halting": details.halting, **details.limit}
     rows = [
-        [str(hierarchy), *(probability(column[i], details.error) for column in columns)]
+        [str(hierarchy), *(probability(own[i], details.error_of(n)) for n, own in columns.items())]
         for i, hierarchy in enumerate(details.hierarchies)
     ]
     header = ["initial state", "halting", *details.limit]
-    note = f"Every probability here is within {bound(details.error)} of the truth."
+    worst = max(map(details.error_of, columns))
+    note = f"Every probability here is within {bound(worst)} of the truth." if worst else ""
     return Table(f"{details.target}: the limit from each initial state", header, rows, note)
 
 
@@ -83,6 +84,13 @@ def as_xarray(results: Sequence[Result], provenance: dict[str, Any]) -> xarray.D
         errors = [result.errors for result in results]
         data["curve_error"] = (*axes, "tokens"), by_criterion(errors, "curve", len(tokens))
         data["limit_error"] = axes, by_criterion(errors, "limit")
+        data["proven"] = axes, [[c in result.proven for c in criteria] for result in results]
+        samples = [result.estimate for result in results]
+        data["sampled_tokens"] = "target", [s.tokens[-1] if s else np.nan for s in samples]
+        found = [[s and s.success.get(c) for c in criteria] for s in samples]
+        for part in ("estimate", "low", "high"):
+            parts = [[getattr(each, part, np.nan) for each in own] for own in found]
+            data[f"sampled_{part}"] = axes, parts
     for name in (*_MEASURES, "error"):
         data[name] = "target", np.array([getattr(result, name) for result in results], float)
     details = [result.per_initial for result in results if result.per_initial]
@@ -174,6 +182,10 @@ def _precision(results: Sequence[Result]) -> Iterator[str]:
         yield "Intervals certainly hold the truth. Not every state was followed and judged."
     if names := [result.target.name for result in results if result.proven]:
         yield f"A plain 1.0000 is proven for {listed(names)}: {remarks.PROOF}."
+    if names := [
+        result.target.name for result in results if result.is_loose and not result.estimate
+    ]:
+        yield f"There is no estimate for {listed(names)}: {remarks.UNSAMPLED}."
     if not any(result.is_loose for result in results):
         scope = " above" if results[0].per_initial else ""
         worst = max(result.error for result in results)
@@ -235,4 +247,5 @@ def _per_initial_rows(details: PerInitial) -> Iterator[list[Any]]:
     }
     for (measure, criterion), values in columns.items():
         for state, value in zip(states, values.tolist(), strict=True):
-            yield [details.target, state, measure, criterion, None, value, details.error]
+            error = details.error_of(criterion or measure)
+            yield [details.target, state, measure, criterion, None, value, error]

@@ -9,6 +9,7 @@ from jaxot.model.criteria import UNDEFINED, UNFIT_DATA
 from jaxot.present.parts.blocks import Block, Paragraph
 
 PROOF = "where each token has one parse and some ranking gives them all, errors come to an end"
+UNSAMPLED = "sampling took too much work. EIP is quick to sample with a number of `tries`"
 _MAX_CONFLICTS = 5
 
 

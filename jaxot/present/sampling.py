@@ -40,7 +40,7 @@ def estimates(samples: Sequence[Sample]) -> Table:
         [each.target.name, int(each.tokens[-1]), *map(each.success.get, criteria)]
         for each in samples
     ]
-    notes = [*_unsettled(samples, "`sample` can run for longer.")]
+    notes = [*cautions(samples, "`sample` can run for longer.")]
     notes.append(_basis(samples[0].provenance["options"]))
     title = "SAMPLED estimates of success, beside those bounds"
     return Table(title, ["target", "after tokens", *criteria], rows, "\n".join(notes))
@@ -121,7 +121,7 @@ def _summary(
             [name, "with noise", *map((each.success_with_noise or {}).get, criteria), *match]
         )
     notes = [
-        *_unsettled(samples, "Give more --steps."),
+        *cautions(samples, "Give more --steps."),
         *remarks.unavailable([each.unavailable for each in samples], asked),
         *notes,
     ]
@@ -140,7 +140,7 @@ def _summary(
     return [*remarks.conflicts(conflicts, judged), Table(title, header, rows, "\n".join(notes))]
 
 
-def _unsettled(samples: Sequence[Sample], advice: str) -> Iterator[str]:
+def cautions(samples: Sequence[Sample], advice: str) -> Iterator[str]:
     for trend in ("rising", "falling"):
         moving = {s.target.name: [k for k in s.trends if s.trends[k] == trend] for s in samples}
         if names := [name for name, figures in moving.items() if figures]:
@@ -159,12 +159,12 @@ def _tidy_rows(sample: Sample) -> Iterator[list[Any]]:
     last = int(sample.tokens[-1])
 
     def row(figure: str, point: Sequence[Any], learners: int) -> list[Any]:
-        cautions = [
+        flags = [
             sample.conflict and "no total ranking gives the data",
             figure in sample.trends and f"still {sample.trends[figure]}",
             sample.misses_rare_forms and "the rarest form is often unheard",
         ]
-        return [sample.target.name, figure, *point, learners, "; ".join(filter(None, cautions))]
+        return [sample.target.name, figure, *point, learners, "; ".join(filter(None, flags))]
 
     for criterion, curve in sample.curve.items():
         for point in zip(sample.tokens.tolist(), *(part.tolist() for part in curve), strict=True):

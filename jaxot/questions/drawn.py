@@ -1,12 +1,13 @@
 """Random languages of a typology, which need not be small enough to list."""
 
+import contextlib
 import itertools
 import logging
 from collections.abc import Iterator
 
 import numpy as np
 
-from jaxot.base.errors import JaxotError
+from jaxot.base.errors import JaxotError, TooLargeError
 from jaxot.model.hierarchy import Hierarchy
 from jaxot.model.ranks import below_dominators, longest_chain
 from jaxot.model.system import System
@@ -14,7 +15,7 @@ from jaxot.model.target import Language
 from jaxot.questions.request import Request
 from jaxot.questions.typology import Typology
 from jaxot.tables.contests import Contests
-from jaxot.tables.factors import VastTypologyError, factors
+from jaxot.tables.factors import factors
 from jaxot.tables.languages import Languages, language_of
 
 MAX_DRAWN = 100_000
@@ -36,19 +37,15 @@ def draw_languages(
         np.random.default_rng(seed),
     )
     parts = factors(contests)
-    try:
+    with contextlib.suppress(TooLargeError):
         return Typology(Languages(contests)).sample(count, seed)
-    except VastTypologyError:
-        pass
-    try:
+    with contextlib.suppress(TooLargeError):
         if len(parts) > 1:
             choices = [(each.constraints, each.examples(contests)) for each in parts]
             return _distinct(contests, _combined(system, choices, chance), count, "D")
-    except VastTypologyError:
-        pass
     logging.getLogger("jaxot").warning(
-        "The typology is too large to count, so the targets are the languages of random rankings. "
-        "A language with more rankings is likelier to be drawn."
+        "The typology is too large to count here, so the targets are the languages of random "
+        "rankings. A language with more rankings is likelier to be drawn."
     )
     return _distinct(contests, _combined(system, [], chance), count, "R")
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import ctypes
+import functools
 import re
 import sys
 from pathlib import Path
@@ -13,7 +14,7 @@ from jaxot.base.errors import JaxotError, TooLargeError
 LEAST = 10**6
 PROGRAM_BYTES = 4 * 10**8
 """What a process takes before any table: Python, JAX, and the compiler at work."""
-_COMPILER_BYTES = 25 * 10**7
+_COMPILER_BYTES, _STARTING_BYTES = 25 * 10**7, 13 * 10**8
 _UNITS = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9, "t": 10**12}
 
 
@@ -54,9 +55,15 @@ def default_budget() -> int:
     return min(psutil.virtual_memory().total, *_group_limits(), *_address_space()) // 2
 
 
-def check_address_space() -> None:
-    """JAX's threads reserve much that they never use. Its compiler aborts if too little is left."""
-    if min(_address_space(), default=_COMPILER_BYTES) < _COMPILER_BYTES:
+@functools.cache
+def check_room_to_start() -> None:
+    """Only once: what JAX reserves when it starts, it keeps."""
+    check_address_space(_STARTING_BYTES)
+
+
+def check_address_space(needed: int = _COMPILER_BYTES) -> None:
+    """JAX's threads reserve much that they never use. It aborts if too little is left."""
+    if min(_address_space(), default=needed) < needed:
         raise TooLargeError(
             "This process may address too little memory for JAX to run. Raise `ulimit -v`."
         )

@@ -110,6 +110,7 @@ class Resources:
     def devices(self) -> list[Device]:
         if isinstance(self.device, Device):
             return [self.device]
+        memory.check_room_to_start()
         devices = self.device.devices(large=self.large)
         memory.check_address_space()
         return devices

@@ -46,6 +46,7 @@ def learn(
         threshold=threshold,
         per_initial=per_initial,
         tolerance=tolerance,
+        seed=targets.seed,
         checkpoint=checkpoint,
         distributed=distributed,
         **machine.settings(),

@@ -1,5 +1,6 @@
 """Why does a target fail to be learned?"""
 
+import contextlib
 import itertools
 import logging
 from typing import Any
@@ -18,7 +19,7 @@ from jaxot.questions.explaining.blame import Share
 from jaxot.questions.explaining.explanation import Explanation, Failure, Sampling
 from jaxot.questions.explaining.sampled import SampledFailures, sampled_failures
 from jaxot.questions.explaining.tracing import Course, Tracer
-from jaxot.questions.learning.estimating import LEARNERS, TOKENS
+from jaxot.questions.learning.estimating import LEARNERS, with_estimates
 from jaxot.questions.learning.likeliest import for_bounds
 from jaxot.questions.learning.solving import Job
 from jaxot.questions.request import Request, TargetLike
@@ -123,10 +124,16 @@ def _explain_samples(
     job = Job(learner, *request.initial_states, 0, request.judge, [criterion], False, None)
     (bounds,) = job.bound(contests, [target]).solutions
     tracer = Tracer(standards, learner, criterion, is_refined=True)
-    failures = sampled_failures(request, contests, learner, tracer, top)
-    estimate = Estimate.of_share(np.array(LEARNERS - failures.learners), LEARNERS)
-    if criterion in bounds.proven:
-        failures = SampledFailures((), 0)
+    failures, estimate = SampledFailures((), 0), None
+    if criterion not in bounds.proven:
+        # However narrow the bounds are, failures are found by sampling.
+        (bounds,) = with_estimates(request, job, [bounds], in_full=True)
+    if bounds.estimate:
+        with contextlib.suppress(OverBudgetError):
+            tokens = int(bounds.estimate.tokens[-1])
+            failures = sampled_failures(request, contests, learner, tracer, tokens, top)
+            succeeding = np.array(LEARNERS - failures.learners)
+            estimate = Estimate(*map(float, Estimate.of_share(succeeding, LEARNERS)))
     traced = round(LEARNERS * sum(each.probability for each in failures.traced))
     return Explanation(
         target,
@@ -138,7 +145,7 @@ def _explain_samples(
         failures=failures.traced,
         other_failures=(failures.learners - traced) / LEARNERS,
         hazards=tracer.hazards,
-        sampling=Sampling(bounds, TOKENS, LEARNERS, Estimate(*map(float, estimate))),
+        sampling=Sampling(bounds, estimate),
     )
 
 

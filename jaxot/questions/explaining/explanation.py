@@ -68,9 +68,9 @@ class Sampling(NamedTuple):
     """What stands in for a chain that does not fit."""
 
     bounds: Result
-    tokens: int
-    learners: int
-    success: Estimate
+    """Its estimate gives the number of tokens, and says whether success was still moving."""
+    success: Estimate | None
+    """None if the limit is proven, or sampling had to be given up."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -108,11 +108,11 @@ class Explanation(Exported):
 
     def content(self) -> dict[str, Any]:
         plain = ("success", "halting", "error", "other_failures")
-        estimate = self.sampling and {
-            "tokens": self.sampling.tokens,
-            "learners": self.sampling.learners,
-            "success": {self.options["criterion"]: self.sampling.success.to_dict()},
-        }
+        bounds, success = self.sampling or (None, None)
+        estimate = None
+        if bounds and bounds.estimate and success:
+            estimate = bounds.estimate.summary()
+            estimate["success"] = {self.options["criterion"]: success.to_dict()}
         return {
             **self.target.system.provenance(self.options),
             "setting": self.setting._asdict(),

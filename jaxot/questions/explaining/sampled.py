@@ -9,12 +9,12 @@ from jaxot.learners.learner import Learner
 from jaxot.learners.sampled import Ordinal
 from jaxot.questions.explaining.explanation import Failure
 from jaxot.questions.explaining.tracing import Course, Tracer
-from jaxot.questions.learning.estimating import LEARNERS, TOKENS
+from jaxot.questions.learning.estimating import LEARNERS
 from jaxot.questions.request import Request
 from jaxot.questions.sampling.population import Plan, Population
 from jaxot.tables.contests import Contests
 
-_MOVES_SHOWN, _AT_ONCE = 6, 256
+_MOVES_SHOWN, _AT_ONCE = 6, 128
 
 
 class SampledFailures(NamedTuple):
@@ -24,10 +24,10 @@ class SampledFailures(NamedTuple):
 
 
 def sampled_failures(
-    request: Request, contests: Contests, learner: Learner, tracer: Tracer, top: int
+    request: Request, contests: Contests, learner: Learner, tracer: Tracer, tokens: int, top: int
 ) -> SampledFailures:
     """Each kind of failure is traced for the learner who changed least."""
-    courses = _courses(request, contests, learner)
+    courses = _courses(request, contests, learner, tokens)
     final = np.array([each.ranks[-1] for each in courses])
     grammars = final
     if request.judge == "refined":
@@ -44,13 +44,13 @@ def sampled_failures(
     return SampledFailures(tuple(traced), sum(len(share.states) for share in shares))
 
 
-def _courses(request: Request, contests: Contests, learner: Learner) -> list[Course]:
+def _courses(request: Request, contests: Contests, learner: Learner, tokens: int) -> list[Course]:
     """Each learner's last moves."""
     (ranks, weights), sampled = request.initial_states, Ordinal(learner)
     starts = sampled.start(request.system, ranks)
     plan = Plan(sampled, [request.target], starts, weights, LEARNERS, 0, False, hurried=True)
     population, found = Population(plan, contests, _AT_ONCE), []
-    for block in population.courses(np.arange(LEARNERS), np.arange(TOKENS + 1)):
+    for block in population.courses(np.arange(LEARNERS), np.arange(tokens + 1)):
         for states in block.swapaxes(0, 1):
             visited = states[np.append(True, (states[1:] != states[:-1]).any(axis=1))]
             last = visited[-1 - _MOVES_SHOWN :].copy()

@@ -2,6 +2,7 @@
 
 import dataclasses
 import logging
+import numbers
 from collections.abc import Sequence
 from concurrent.futures import Executor
 
@@ -38,6 +39,7 @@ def learn(
     threshold: float = 0.9,
     per_initial: bool = False,
     tolerance: float | None = None,
+    seed: int = 0,
     max_memory: str | float | None = None,
     checkpoint: PathLike | None = None,
     executor: Executor | None = None,
@@ -57,6 +59,7 @@ def learn(
         threshold: the limit from which a target counts as learnable.
         per_initial: also keep the results from each initial state.
         tolerance: follow only enough of the likeliest states to be this close to the truth.
+        seed: that of the sampled estimate beside a result that is not exact.
         max_memory: for the whole run: bytes, or a size such as `"4GB"`. A chain that does not
             fit gets bounds and a sampled estimate. They come soon, unless this or `tolerance` is
             given: then the bounds are as narrow as the budget allows.
@@ -66,6 +69,8 @@ def learn(
     """
     learner, steps = as_learner(learner), check_steps(steps)
     check_threshold(threshold)
+    if not (isinstance(seed, numbers.Integral) and 0 <= seed < 2**63):
+        raise JaxotError(f"A seed is a whole number from 0, not {seed!r}.")
     if tolerance is not None and not FINEST_TOLERANCE <= tolerance < 0.5:
         raise JaxotError(
             f"The tolerance must be from {FINEST_TOLERANCE:g} to below 0.5, not {tolerance}. "
@@ -90,8 +95,8 @@ def learn(
     options = {"learner": learner.name, "initial": str(request.initial), "steps": steps}
     options |= {"judge": judge, "tolerance": tolerance, "threshold": threshold}
     provenance = system.provenance(options)
-    found = with_estimates(request, job, _collect(request, resources, job, saved))
-    found = [each.stamped(provenance) for each in found]
+    found = with_estimates(request, job, _collect(request, resources, job, saved), seed)
+    found = [each.stamped(provenance, seed) for each in found]
     results = Results(request, options, found, learner, setting, resources.here())
     if shortfall := results.shortfall():
         logging.getLogger("jaxot").warning(shortfall)

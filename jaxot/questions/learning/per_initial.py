@@ -1,6 +1,6 @@
 """Results for each initial state, rather than averaged over them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -28,6 +28,7 @@ class PerInitial(Exported):
     cycling: np.ndarray
     tokens_to_halt: np.ndarray
     error: float
+    proven: tuple[str, ...] = ()
     provenance: dict[str, Any] = field(default_factory=dict)
 
     @classmethod
@@ -65,12 +66,16 @@ class PerInitial(Exported):
         states = Hierarchies(system.constraints, ranks), np.array(fields["weights"])
         return cls(target.name, *states, limit, halted, **ends, error=fields["error"])
 
-    def given(self, certain: Iterable[str]) -> "PerInitial":
-        """With all learners known to halt, and to meet these criteria."""
+    def given(self, proven: tuple[str, ...]) -> "PerInitial":
+        """With all learners known to halt, and to meet the criteria among these."""
         ones = np.ones(len(self.weights))
-        met = dict.fromkeys(certain, ones)
+        met = {name: ones for name in proven if name in self.limit}
         limit, halted = self.limit.changed(met), self.halted.changed(met)
-        return replace(self, limit=limit, halted=halted, halting=ones, cycling=0 * ones)
+        ends: dict[str, Any] = {"halting": ones, "cycling": 0 * ones}
+        return replace(self, limit=limit, halted=halted, **ends, proven=proven)
+
+    def error_of(self, column: str) -> float:
+        return 0.0 if column in self.proven else self.error
 
     def blocks(self) -> list[Block]:
         return [present.per_initial(self)]

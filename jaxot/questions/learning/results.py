@@ -97,8 +97,8 @@ class Result(Exported):
         if errors := fields.get("errors"):
             by_criterion = (Scores.from_dict(errors[n], unavailable) for n in ("curve", "limit"))
             values["own_errors"] = Errors(*by_criterion, halting=errors["halting"])
-            values["proven"] = tuple(fields["proven"])
-        return cls(target, **values, conflict=fields.get("conflict"))
+        found = cls(target, **values, conflict=fields.get("conflict"))
+        return found.given(tuple(fields.get("proven", ())))
 
     @property
     def errors(self) -> Errors:
@@ -135,7 +135,7 @@ class Result(Exported):
             halting=1.0,
             cycling=0.0,
             error=float(max(map(np.max, [0, *errors.curve.values(), *errors.limit.values()]))),
-            per_initial=self.per_initial and self.per_initial.given(certain),
+            per_initial=self.per_initial and self.per_initial.given(proven),
             own_errors=errors,
             proven=proven,
         )
@@ -161,10 +161,10 @@ class Result(Exported):
             fields["per_initial"] = self.per_initial.to_dict()
         return fields
 
-    def stamped(self, provenance: dict[str, Any]) -> "Result":
+    def stamped(self, provenance: dict[str, Any], seed: int) -> "Result":
         """With what it answers, so that it can be printed and exported on its own."""
         details = self.per_initial and replace(self.per_initial, provenance=provenance)
-        estimate = self.estimate and self.estimate.stamped(provenance)
+        estimate = self.estimate and self.estimate.stamped(provenance, seed)
         return replace(self, provenance=provenance, per_initial=details, estimate=estimate)
 
     def reaches(self, tolerance: float | None) -> bool:

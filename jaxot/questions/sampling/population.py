@@ -61,7 +61,8 @@ class Population:
         self._cumulative = plan.weights.cumsum()
         # A target's learners do not depend on which other targets are run.
         self._names = np.array([zlib.crc32(each.name.encode()) for each in plan.targets], np.uint32)
-        self._most_work = self._workspace.work + (_HURRIED_WORK if plan.hurried else math.inf)
+        allowed = max(_HURRIED_WORK, self._workspace.patience // 8) if plan.hurried else math.inf
+        self._most_work = self._workspace.work + allowed
         self._walker, cells = None, 64
         if plan.learner.parser.can_compare:
             self._environment = _environment(contests, plan)

@@ -75,9 +75,9 @@ class Sample(Exported):
     def to_xarray(self) -> "xarray.Dataset":
         return present.as_xarray([self], self.provenance).isel(target=0)
 
-    def stamped(self, provenance: dict[str, Any]) -> "Sample":
+    def stamped(self, provenance: dict[str, Any], seed: int) -> "Sample":
         """As an estimate for another question, whose options these are."""
-        own = {"steps": int(self.tokens[-1]), "learners": self.learners, "seed": 0}
+        own = {"steps": int(self.tokens[-1]), "learners": self.learners, "seed": seed}
         return replace(self, provenance=provenance | {"options": provenance["options"] | own})
 
     def summary(self) -> dict[str, Any]:
