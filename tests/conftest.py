@@ -1,3 +1,4 @@
+import contextlib
 import dataclasses
 import functools
 import os
@@ -68,6 +69,8 @@ def cli(monkeypatch, capsys):
     monkeypatch.setattr(
         "jaxot.cli.options.DeviceChoice", lambda name, own_process: DeviceChoice(name)
     )
+    # Progress shows after two seconds, so it would make standard error depend on the machine.
+    monkeypatch.setattr(jaxot, "show_progress", contextlib.nullcontext)
 
     def run(*arguments):
         monkeypatch.setattr(sys, "argv", ["jaxot", *map(str, arguments)])

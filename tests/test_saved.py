@@ -116,7 +116,7 @@ def test_what_an_atlas_of_version_1_holds_for_data_is_never_shown(tmp_path):
         assert opened.to_dict()[name] == current[name]
     jaxot.save_atlas(opened, tmp_path / "again.npz")
     assert "figures for data may be wrong" in jaxot.open_atlas(tmp_path / "again.npz").withheld
-    assert "left out" in str(opened)
+    assert "left out" in " ".join(str(opened).split())
 
 
 def test_a_flipped_bit_in_an_atlas_is_harmless_or_refused(tmp_path):
