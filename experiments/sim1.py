@@ -37,7 +37,7 @@ def simulate(device: common.Device = "auto") -> common.Outcome:
 
     def learn(learner: str, initial: str) -> jaxot.Results:
         return jaxot.learn(
-            system, learner, initial, typology, criteria=common.CRITERIA, device=device
+            system, learner, initial, typology, steps=50, criteria=common.CRITERIA, device=device
         )
 
     def diagram() -> jaxot.Diagram:
@@ -64,7 +64,9 @@ def simulate(device: common.Device = "auto") -> common.Outcome:
     }  # fmt: skip
     pictures = {
         "figure-11": diagram,
-        "figure-12": lambda: runs["m-over-f"].plot(title="Simulation I: RIP/CD from M ≫ F"),
+        "figure-12": lambda: runs["m-over-f"].plot(
+            title="Simulation I: RIP/CD from M ≫ F", labels=common.LANGUAGES
+        ),
     }
     data = {f"rip-cd-{initial}": results.to_dict for initial, results in runs.items()}
     data["variationist-rip-cd-total"] = learners["variationist"].to_dict

@@ -37,7 +37,7 @@ def simulate(device: common.Device = "auto") -> common.Outcome:
 
     def learn(learner: str, initial: str) -> jaxot.Results:
         return jaxot.learn(
-            system, learner, initial, typology, criteria=common.CRITERIA, device=device
+            system, learner, initial, typology, steps=50, criteria=common.CRITERIA, device=device
         )
 
     runs = {initial: learn("rip-cd", initial) for initial in FIGURE_18}
@@ -68,9 +68,11 @@ def simulate(device: common.Device = "auto") -> common.Outcome:
         ),
     }  # fmt: skip
     pictures = {
-        "figure-17": lambda: standard.plot(title="Simulation II: RIP/CD from M ≫ F"),
+        "figure-17": lambda: standard.plot(
+            title="Simulation II: RIP/CD from M ≫ F", labels=common.LANGUAGES
+        ),
         "figure-21": lambda: variationist.plot(
-            title="Simulation II: Variationist RIP/CD from M ≫ F"
+            title="Simulation II: Variationist RIP/CD from M ≫ F", labels=common.LANGUAGES
         ),
     }
     data = {f"rip-cd-{initial}": results.to_dict for initial, results in runs.items()}

@@ -87,7 +87,7 @@ def benchmark(
         averages.append([learner, start, judge, *means, f"{error:.0e}", learned])
         mean_curve = np.mean([result.curve.extensional for result in results], axis=0)
         curves.setdefault(f"{learner}, {judge}", {})[start] = mean_curve
-        outcome.pictures[key] = lambda results=results: results.plot(["extensional"])
+        outcome.pictures[key] = lambda results=results: results.plot(["extensional"], labels=[])
         if key == "rip-cd-monostratal-refined":
             outcome.tables["cycles"] = cycles_table(results, device)
     outcome.tables["averages"] = jaxot.Table(

@@ -176,6 +176,25 @@ def wide(bench: Bench) -> Iterator[Row]:
     yield bench.goal("count 175,200 languages", bench.command(*many, "--count"), 1 / 3, s=1)
 
 
+def paths(bench: Bench) -> Iterator[Row]:
+    """Stages, generations and triggers."""
+    yield GOALS
+    dutch = ROOT / "docs/examples/dutch.csv", "--faithfulness=Faith", "--target=data"
+    dutch += "--learner=edcd", "--initial=m-over-f"
+    yield bench.goal("stages dutch.csv", bench.command("stages", *dutch), 1 / 20, s=1)
+    if bench.files:
+        first = "stress", "--targets", bench.files / "stress-124.tsv", "--target=1"
+        yield bench.goal("stages, stress language 1", bench.command("stages", *first), 1, s=1)
+    yield bench.goal("generations sim2", bench.command("generations", "sim2"), 1 / 10, s=1)
+    for options in ([], ["--steps=50", "--initial=m-over-f"]):
+        run = bench.command("generations", "sim2", "--population", "--generations=100", *options)
+        yield bench.goal(" ".join(["a population, 100 generations", *options]), run, 1 / 2, s=1)
+    for sentences, cues in ((200, (1, 5)), (3000, (3, 9))):
+        space = workloads.write_space(bench.timer.folder, 12, sentences, cues)
+        run = bench.command("triggers", space, "--json", repeats=1)
+        yield bench.goal(f"triggers, 4,096 grammars and {sentences:,} sentences", run, 2, s=1)
+
+
 def kernels(bench: Bench) -> Iterator[Row]:
     """Single chains, once compiled. Waiting for each kernel shows its share of the time."""
     yield ["language", "learner", "states", "seconds", "µs a state", "in kernels"]
@@ -304,6 +323,8 @@ FEATURES = {
     "atlas": (["--target", "data"], "atlas(system, targets='data')"),
     "sample": (["--target", "data", "--steps", 50], "sample(system, targets='data', steps=50)"),
     "explain": ([], "explain(system, 'data')"),
+    "stages": (["--target", "data"], "stages(system, targets='data')"),
+    "words": ([], "words(system, 'data')"),
     "rank": ([], "rank(system)"),
     "tableau": ([], "tableaux(system).text()"),
     "convert": (["x.OTGrammar"], "save(system, 'x.OTGrammar')"),
@@ -360,6 +381,7 @@ def experiments(bench: Bench) -> Iterator[Row]:
         "talk": (),
         "initial_states": (),
         "faulty_evidence": (),
+        "survival": (),
         "scaling": ("--contrasts", 1),
         "stress": small,
         "compare": small,
@@ -415,7 +437,7 @@ def gpu_stress(bench: Bench) -> Iterator[Row]:
     )
 
 
-ON_CPU = core, reading, atlas, stress, variationist, wide, kernels, budget, peers, features
+ON_CPU = core, reading, atlas, stress, variationist, wide, paths, kernels, budget, peers, features
 PARTS = {part.__name__: part for part in (*ON_CPU, experiments, gpu, gpu_stress)}
 
 

@@ -92,6 +92,8 @@ def others(device: Device) -> None:
     system = jaxot.load("sim1")
     jaxot.explain(system, "mandar", initial="m-over-f", device=device)
     jaxot.Chain(system, "mandar", device=device).power(5)
+    jaxot.words(system, "mandar", steps=70, device=device)
+    jaxot.stages(system, "gla", targets="mandar", steps=2, device=device)
     wide = workloads.sparse_system(80)
     few = wide.replace(tableaux=wide.tableaux[:3])
     with mock.patch("jaxot.tables.steps._FIRST_WIDE_BYTES", 0):

@@ -90,6 +90,25 @@ def write_corpus(folder: Path, rows: int) -> Path:
     return path
 
 
+def write_space(folder: Path, parameters: int, sentences: int, cues: tuple[int, int]) -> Path:
+    """Each sentence needs some parameters to be set one way, and the others may be any."""
+    generator = np.random.default_rng([parameters, sentences])
+    settings = (np.arange(2**parameters)[:, None] >> np.arange(parameters)) & 1
+    languages: list[list[str]] = [["always"] for _ in settings]
+    for sentence in range(sentences):
+        needed = generator.choice(parameters, generator.integers(*cues), replace=False)
+        fits = (settings[:, needed] == generator.integers(0, 2, len(needed))).all(axis=1)
+        for grammar in np.flatnonzero(fits):
+            languages[grammar].append(f"s{sentence}")
+    lines = ["\t".join(["grammar", *(f"P{k}" for k in range(parameters)), "sentence"])]
+    for number, (own, language) in enumerate(zip(settings.tolist(), languages, strict=True)):
+        start = "\t".join([f"G{number}", *map(str, own)])
+        lines += [f"{start}\t{sentence}" for sentence in language]
+    path = folder / f"space-{parameters}-{sentences}.tsv"
+    path.write_text("\n".join(lines) + "\n", "utf-8")
+    return path
+
+
 def nine_constraints() -> jaxot.System:
     """Simulation II with a constraint against the denasalised [t]."""
     return jaxot.load("sim2").with_constraint("*t", lambda _, form: "t" in form)

@@ -8,6 +8,7 @@ import pytest
 import test_layouts as layouts
 import test_reading as reading
 import test_targets as targets
+import test_triggers as triggers
 from conftest import FILES
 
 import jaxot
@@ -36,6 +37,7 @@ def readers(grammar):
     yield from ((text, of_targets(targets.TWO)) for text in targets.LISTS.values())
     for name, (system, _) in targets.CASES.items():
         yield (FILES / name).read_text("utf-8"), of_targets(system)
+    yield from ((text, jaxot.load_space) for text in triggers.LAYOUTS.values())
     yield "\tMax\t*Códa\nMax\t\tx\n", lambda path: jaxot.load(grammar, apriori=path)
 
 

@@ -330,3 +330,5 @@ def test_the_manuals_examples_are_read_as_it_says(file):
             assert jaxot.Target.data(system).extension <= {"pa", "ta"}
     for text in examples.findall(of_targets):
         assert "pa" in next(iter(jaxot.load_targets(file(text), first).values())).extension
+    space = jaxot.load_space(file(of_targets.split("```space\n")[1].split("```")[0]))
+    assert (space.parameters, space.language("B")) == (("head", "V2"), ["S V O"])

@@ -119,7 +119,7 @@ def test_labels_stay_text_in_reports_plots_dot_and_csv(nasty, tmp_path):
     jaxot.write_report(results, tmp_path / "x.html")
     page = Page((tmp_path / "x.html").read_text("utf-8"))
     assert not page.tags & {"b", "i", "s", "script", "link"}
-    assert len(page.links) == 4
+    assert len(page.links) == 1 + 3 * 3
     assert all(link.startswith("data:image/svg+xml") for link in page.links)
     legend = [text.get_text() for text in results.plot().legends[0].get_texts()]
     assert {"$x_1$", "_æ̃"} <= set(legend)

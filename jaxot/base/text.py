@@ -1,9 +1,10 @@
 """Keeping users' text as text in terminals, spreadsheets and LaTeX, and wording numbers."""
 
 import decimal
+import fractions
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 _BRACKETED = re.compile(r"(?s)/.*/|\|.*\||\[.*\]")
@@ -53,6 +54,13 @@ def probability(value: float, error: float = 0, exact: bool = True) -> str:
     return f"[{low:.{digits}f}, {high:.{digits}f}]"
 
 
+def fraction(probability: float) -> str:
+    """`2/3` where it is so simple, and otherwise two digits."""
+    simple = fractions.Fraction(probability).limit_denominator(64)
+    is_simple = math.isclose(simple, probability, rel_tol=1e-11)
+    return str(simple) if is_simple else f"{probability:#.2g}"
+
+
 def bound(error: float) -> str:
     """To two digits, rounded up so that it is still a bound."""
     return f"{float(decimal.Context(2, decimal.ROUND_UP).create_decimal(repr(float(error)))):.1e}"
@@ -72,6 +80,13 @@ def listed(items: Iterable[str], last: str = "and", limit: int = 8) -> str:
     items = list(items)
     words = items if len(items) <= limit else [*items[:limit], f"{len(items) - limit:,} more"]
     return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def some(items: Sequence[str], most: int) -> list[str]:
+    """At most so many, and one more line for the rest. A single one left over is shown itself."""
+    if len(items) <= most + 1:
+        return list(items)
+    return [*items[:most], f"and {len(items) - most:,} more"]
 
 
 def base_form(text: str) -> str:

@@ -1,22 +1,28 @@
 """What one job works with: a device, a share of the memory, and a way to be stopped."""
 
+import collections
 import contextlib
+import itertools
 import math
 import threading
 import weakref
-from collections.abc import Callable, Iterator
-from concurrent.futures import CancelledError
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
+from typing import NamedTuple, TypeVar
 
 from jaxot.base import progress
 from jaxot.base.device import Device
 from jaxot.base.errors import OutOfPatienceError, OverBudgetError, TooLargeError
 from jaxot.base.text import memory_size
 
+Job = TypeVar("Job")
+Done = TypeVar("Done")
+
 MAX_ITEMS = 1 << 30
 """States and table entries are numbered in 32 bits."""
 _LEAST_PATIENCE = 10**7
 _BYTES_PER_CHECK = 10**7
+_LEAST_PER_THREAD = 5 * 10**8
 
 
 class Memory(NamedTuple):
@@ -42,9 +48,10 @@ class Workspace:
         stop: threading.Event | None = None,
         stated: int | None = None,
         make_room: Callable[[int], None] = lambda _: None,
+        threads: int = 1,
     ) -> None:
         """`make_room` is told now and then how many bytes are about to be taken."""
-        self._make_room, self._taken = make_room, 0
+        self._make_room, self._taken, self._threads = make_room, 0, threads
         self.budget, self._device, self._stop = budget, device, stop
         self.stated = memory_size(stated or budget.host)
         """For messages: the whole run's budget, of which this is a share."""
@@ -129,6 +136,35 @@ class Workspace:
             raise CancelledError
         if doing:
             progress.detail(doing)
+
+    def map(self, work: Callable[["Workspace", Job], Done], jobs: Iterable[Job]) -> Iterator[Done]:
+        """`work(workspace, job)` for each, in order. Idle cores help, and share the memory."""
+        first = list(itertools.islice(jobs := iter(jobs), 2))
+        jobs, spare = itertools.chain(first, jobs), self.spare
+        threads = min(self._threads, spare.host // _LEAST_PER_THREAD)
+        if len(first) < 2 or threads < 2:
+            yield from (work(self, job) for job in jobs)
+            return
+        share, stop = Memory(spare.host // threads, spare.device // threads), threading.Event()
+
+        def do(job: Job) -> Done:
+            own = Workspace(share, self._device, stop, make_room=self._make_room)
+            own.stated = self.stated
+            return work(own, job)
+
+        running = collections.deque[Future[Done]]()
+        with ThreadPoolExecutor(threads) as pool:
+            try:
+                while True:
+                    more = itertools.islice(jobs, threads + 1 - len(running))
+                    running.extend(pool.submit(do, job) for job in more)
+                    if not running:
+                        return
+                    while not wait([running[0]], timeout=0.2).done:
+                        self.pause()
+                    yield running.popleft().result()
+            finally:
+                stop.set()
 
     def _memory(self, on_host: int, on_device: int) -> Memory:
         if self._device is None or self._device.shares_host_memory:

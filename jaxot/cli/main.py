@@ -13,12 +13,16 @@ from jaxot.cli.commands import (
     atlas,
     convert,
     explain,
+    generations,
     inspect,
     learn,
     rank,
     sample,
+    stages,
     tableau,
+    triggers,
     typology,
+    words,
 )
 from jaxot.cli.interrupts import ending_promptly
 from jaxot.cli.running import for_typer
@@ -32,6 +36,10 @@ app = typer.Typer(
 for command in (
     typology.typology,
     learn.learn,
+    stages.stages,
+    words.words,
+    generations.generations,
+    triggers.triggers,
     atlas.atlas,
     sample.sample,
     rank.rank,

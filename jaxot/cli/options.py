@@ -5,6 +5,7 @@ import dataclasses
 import functools
 import logging
 import operator
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
@@ -32,10 +33,21 @@ Plot = Annotated[
     Option(metavar="FILE", help="Draw the results, as PNG, SVG or PDF."),
     Writes(PICTURES),
 ]
+Label = Annotated[
+    list[str] | None, Option(metavar="TARGET", help="A curve to name in the plot. Repeatable.")
+]
+WRITES_DIAGRAM = Writes((*PICTURES, ".dot", ".gv"))
 Diagram = Annotated[
     Path | None,
-    Option(metavar="FILE", help="Draw one target's states: PNG, SVG, PDF or DOT."),
-    Writes((*PICTURES, ".dot", ".gv")),
+    Option(metavar="FILE", help="Draw one target's diagram: PNG, SVG, PDF or DOT."),
+    WRITES_DIAGRAM,
+]
+StepsUntilFlat = Annotated[
+    int | None,
+    Option(metavar="N", help="How many tokens the curves run to. Default: until they are flat."),
+]
+Tolerance = Annotated[
+    float | None, Option(metavar="E", help="Follow only enough states to be this close.")
 ]
 Report = Annotated[
     Path | None, Option(metavar="FILE", help="Write it all as an HTML page."), Writes()
@@ -101,14 +113,11 @@ class Source:
         }
 
     def columns(self, *, of_targets: bool) -> dict[str, str]:
-        found = {}
-        for pair in self.column or ():
-            name, _, role = pair.rpartition("=")
-            if not name:
-                raise JaxotError(f"Write --column as NAME=ROLE, not '{pair}'.")
-            if name.startswith("targets:") == of_targets:
-                found[name.removeprefix("targets:")] = role
-        return found
+        return {
+            name.removeprefix("targets:"): role
+            for name, role in roles(self.column).items()
+            if name.startswith("targets:") == of_targets
+        }
 
 
 @dataclass
@@ -118,7 +127,8 @@ class Learner:
         Option(
             metavar="NAME",
             help="rip-cd, edcd, variationist-rip-cd, variationist-edcd, variationist-rrip-cd or "
-            "variationist-eip-cd; for `sample` also gla, rip-gla, rrip-gla and eip-gla.",
+            "variationist-eip-cd; for `sample` and `stages` also gla, rip-gla, rrip-gla and "
+            "eip-gla.",
         ),
     ] = "rip-cd"
     noisy_input: Annotated[
@@ -134,6 +144,40 @@ class Learner:
 
     def exact(self) -> "jaxot.Learner":
         return dataclasses.replace(jaxot.as_learner(self.learner), **self.settings)
+
+
+@dataclass
+class Gradual:
+    noise: Annotated[
+        float | None, Option(metavar="SD", help="GLA: evaluation noise. Default: 2.")
+    ] = None
+    plasticity: Annotated[
+        list[float] | None, Option(metavar="P", help="GLA: repeat for equal stages. Default: 1.")
+    ] = None
+    calibrated: Annotated[bool, Option("--calibrated", help="GLA: Magri's promotion.")] = False
+    spacing: Annotated[
+        float | None, Option(metavar="D", help="GLA: between initial strata. Default: 10.")
+    ] = None
+    value: Annotated[
+        list[str] | None, Option(metavar="NAME=V", help="GLA: a constraint's initial value.")
+    ] = None
+
+    def learner(self, chosen: Learner) -> Any:
+        settings = {
+            "noise": self.noise,
+            "plasticity": self.plasticity or None,
+            "calibrated": self.calibrated or None,
+            "spacing": self.spacing,
+            "values": assignments(self.value, "--value") or None,
+        }
+        given = {name: value for name, value in settings.items() if value is not None}
+        if chosen.learner.endswith("gla"):
+            return jaxot.GLA.named(chosen.learner, **chosen.settings, **given)
+        if given:
+            raise JaxotError(
+                f"Only the GLA has {' or '.join(given)}, and {chosen.learner} has not."
+            )
+        return chosen.exact()
 
 
 @dataclass
@@ -248,6 +292,58 @@ class ManyTargets(Targets):
 
 
 @dataclass
+class Lineage:
+    start: Annotated[
+        list[str] | None,
+        Option(
+            metavar="NAME[=W]",
+            help="A language of the first generation, perhaps with a weight. Repeatable. "
+            "Default: all, in equal shares.",
+        ),
+    ] = None
+    generations: Annotated[
+        int | None, Option(metavar="G", help="How many to follow. Default: 20.")
+    ] = None
+    population: Annotated[
+        bool, Option("--population", help="Each token comes from a random adult.")
+    ] = False
+    attested: Annotated[
+        list[str] | None,
+        Option(metavar="NAME", help="A language that exists, to compare. Repeatable."),
+    ] = None
+    threshold: Annotated[
+        float | None, Option(metavar="P", help="A language kept so often is stable. Default: 0.9.")
+    ] = None
+    heat_map: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Draw what the pupil of each teacher speaks."),
+        Writes(PICTURES),
+    ] = None
+
+    @property
+    def is_asked(self) -> bool:
+        return bool(self.settings() or self.heat_map)
+
+    def settings(self) -> dict[str, Any]:
+        weights = collections.defaultdict(float)
+        for given in self.start or ():
+            match = re.fullmatch(r"(?s)(.+)=([-+0-9.eE]+)", given)
+            for name, weight in (assignments([given], "--start") if match else {given: 1}).items():
+                weights[name] += weight
+        settings = {
+            "start": weights or None,
+            "generations": self.generations,
+            "population": self.population or None,
+            "attested": self.attested or None,
+            "threshold": self.threshold,
+        }
+        return {name: value for name, value in settings.items() if value is not None}
+
+    def pictures(self, found: "jaxot.Generations") -> dict[Path | None, Any]:
+        return {self.heat_map: lambda path: found.heat_map().save(path)}
+
+
+@dataclass
 class Machine:
     device: Annotated[str, Option(metavar="auto|cpu|gpu", help="Where to compute.")] = "auto"
     max_memory: Annotated[
@@ -283,6 +379,28 @@ def one_of(targets: list[Any] | None, purpose: str) -> Any:
     if targets is None or len(targets) != 1:
         raise JaxotError(f"{purpose} needs exactly one target. Pick it with --target.")
     return targets[0]
+
+
+def check_labels(
+    labels: list[str] | None, targets: list[Any] | None, source: Source | None = None
+) -> None:
+    """Before the work. Without targets, those of the source's typology are meant."""
+    if not labels:
+        return
+    among = targets or (jaxot.typology(source.loaded) if source else ())
+    names = [each if isinstance(each, str) else each.name for each in among]
+    if missing := [label for label in labels if label not in names]:
+        raise unknown("target to label", missing[0], names)
+
+
+def roles(pairs: list[str] | None) -> dict[str, str]:
+    found = {}
+    for pair in pairs or ():
+        name, _, role = pair.rpartition("=")
+        if not name:
+            raise JaxotError(f"Write --column as NAME=ROLE, not '{pair}'.")
+        found[name] = role
+    return found
 
 
 def assignments(pairs: list[str] | None, option: str) -> dict[str, float]:

@@ -48,8 +48,10 @@ class Output:
         yield "\n"
 
 
-def exports(result: Any, csv: Path | None, plot: Path | None = None) -> dict[Path | None, Save]:
-    return {csv: result.to_csv, plot: lambda path: result.plot().save(path)}
+def exports(
+    result: Any, csv: Path | None, plot: Path | None = None, **drawing: Any
+) -> dict[Path | None, Save]:
+    return {csv: result.to_csv, plot: lambda path: result.plot(**drawing).save(path)}
 
 
 def for_typer(command: Callable[..., Output]) -> Callable[..., None]:

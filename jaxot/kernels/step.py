@@ -59,18 +59,20 @@ class Step(NamedTuple):
 def successors(
     device: Device, system: System, rule: UpdateRule, ranks: np.ndarray, preferences: np.ndarray
 ) -> np.ndarray:
-    """One hierarchy after each of some comparisons, on the host."""
-    layout, found = Layout.of(len(ranks)), []
+    """Each hierarchy after its comparison, on the host."""
+    layout, found = Layout.of(ranks.shape[1]), []
+    keys = layout.encode(ranks)
     entries = comparison_entries(preference_masks(preferences), np.ones(len(preferences)))
+    step = Step.of(system, rule, entries)
     for block in blocks(len(entries), device.lanes):
-        step = Step.of(system, rule, padded(entries[block], device.lanes))
-        found.append(_each_entry(device, step, layout.encode(ranks[None])[0]))
-    return layout.decode(np.concatenate(found)[: len(entries)], len(ranks))
+        own = step._replace(comparisons=padded(entries[block], device.lanes))
+        found.append(_each_entry(device, own, padded(keys[block], device.lanes)))
+    return layout.decode(np.concatenate(found)[: len(entries)], ranks.shape[1])
 
 
 @kernel()
-def _each_entry(step: Step, key: Array) -> Array:
-    return jax.vmap(step, (None, 0))(key, jnp.arange(len(step.comparisons)))[0]
+def _each_entry(step: Step, keys: Array) -> Array:
+    return jax.vmap(step)(keys, jnp.arange(len(keys)))[0]
 
 
 def entry_words(constraints: int) -> int:

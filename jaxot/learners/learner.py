@@ -9,6 +9,7 @@ from typing import ClassVar
 import equinox as eqx
 import jax
 import jax.numpy as jnp
+import numpy as np
 from jax import Array
 
 from jaxot.base.errors import JaxotError, unknown
@@ -16,14 +17,11 @@ from jaxot.base.text import listed
 from jaxot.kernels.chance import Key, derive
 from jaxot.kernels.tableaux import Tables
 from jaxot.kernels.update import Demotion, UpdateRule
-from jaxot.model.parts import Evidence
+from jaxot.model.parts import MIN_SHARE, Evidence
 from jaxot.model.target import Target, consistent_rows, overt_parses
 from jaxot.tables.comparisons import SHARED_ROWS, Comparisons, Token, Tokens
 from jaxot.tables.contests import Contests
 from jaxot.tables.resampling import ExpectedComparisons, ResampledComparisons
-
-MIN_SHARE = 1e-40
-"""Times one ranking's share of them all, it must stay a normal float: XLA takes smaller for 0."""
 
 Draw = Callable[[Key], Array]
 """Gives a grammar to evaluate with, in which lower numbers dominate."""
@@ -216,8 +214,9 @@ class EIPCD(Learner):
 
 
 def _check_shares(target: Target) -> None:
-    if target.probabilities.min() < MIN_SHARE:
-        rarest = target.system.pair(target.rows[target.probabilities.argmin()])
+    shares = np.where(np.array(target.frequencies) > 0, target.probabilities, 1)
+    if shares.min() < MIN_SHARE:
+        rarest = target.system.pair(target.rows[shares.argmin()])
         raise JaxotError(
             f'In "{target.name}", {rarest} has less than {MIN_SHARE:g} of the tokens, too little '
             "to compute with. Give it more weight, or none."

@@ -68,6 +68,32 @@ def run(
 
 
 @kernel()
+def trail(
+    learner: Sampled,
+    judged_as: Sampled,
+    environment: Environment,
+    states: Array,
+    targets: Array,
+    keys: Array,
+    span: Array,
+    *,
+    room: int,
+    kinds: int,
+) -> tuple[Array, Array]:
+    """As `run`, and also [token, kind, learner, constraint]: the `orders` after each token."""
+
+    def step(time: Array, carry: tuple[Array, Array]) -> tuple[Array, Array]:
+        one_token = jnp.stack([time, time + 1])
+        states = run.function(learner, environment, carry[0], targets, keys, one_token)
+        return states, carry[1].at[time - span[0]].set(
+            orders.function(judged_as, states, keys, kinds=kinds)
+        )
+
+    empty = jnp.zeros((room, kinds, *states.shape), jnp.uint8)
+    return jax.lax.fori_loop(span[0], span[1], step, (states, empty))
+
+
+@kernel()
 def chances(keys: Array, first: Array, *, steps: int) -> Array:
     """[step, learner]: the number from 0 to 1 that decides each step from `first` on."""
     return uniform(_key_at(keys, first + jnp.arange(steps)[:, None]))
@@ -87,6 +113,17 @@ def hierarchies(
         return _ranks(values, uniforms(derive(key, _JUDGING), len(state)) * refined)
 
     return jax.vmap(own)(states, keys)
+
+
+@kernel()
+def orders(learner: Sampled, states: Array, keys: Array, *, kinds: int) -> Array:
+    """[kind, learner, constraint]: `hierarchies` with their ties. A second kind is noisy."""
+    return jnp.stack(
+        [
+            hierarchies.function(learner, states, keys, refined=False, noisy=bool(kind))
+            for kind in range(kinds)
+        ]
+    )
 
 
 @kernel()

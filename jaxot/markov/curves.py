@@ -88,12 +88,28 @@ def curves(
     return points
 
 
-def curve_error(matrix: sparse.csr_array, initial_states: int, steps: int) -> float:
+def forward_curves(
+    workspace: Workspace,
+    matrix: sparse.csr_array,
+    start: np.ndarray,
+    readout: sparse.csr_array,
+    steps: int,
+) -> Iterator[np.ndarray]:
+    """[k, row], a few k at a time: `readout @ distribution`. It suits one start and many rows."""
+    yield (readout @ start)[None]
+    operator, vector = put_matrix(workspace, matrix.T.tocsr()), put_vector(workspace.device, start)
+    for _, points in stepped(workspace, operator, vector, steps, readout):
+        yield points
+
+
+def curve_error(
+    matrix: sparse.csr_array, initial_states: int, steps: int, *, forwards: bool = False
+) -> float:
     """A bound on the error of `matrix`'s curve, once that is averaged over the initial states.
 
     Every sum is of positive terms, so each addition costs at most one rounding.
     """
-    terms = int(np.diff(matrix.indptr).max())
+    terms = int((np.bincount(matrix.indices) if forwards else np.diff(matrix.indptr)).max())
     return UNIT_ROUNDOFF * (steps * (terms + 1) + initial_states + 1) + (steps + 1) * ENTRY_ERROR
 
 

@@ -28,6 +28,11 @@ BYTES_PER_EDGE, BYTES_PER_STATE = 48, 200
 _SMALL_SIZES = 2 ** np.arange(1, LARGEST_SMALL.bit_length())
 
 
+def edges_at_once(workspace: Workspace) -> int:
+    """For small chains that are solved side by side: enough that the levels' loop costs little."""
+    return min(1 << 21, workspace.spare.host // (32 * BYTES_PER_EDGE))
+
+
 class _Level(NamedTuple):
     """Components that no edge joins, and their jumps to later levels."""
 
@@ -76,6 +81,13 @@ class Flow:
             reaches[origins[reaches.take(self.component.take(level.successors))]] = True
         return reaches[self.component]
 
+    def longest_paths(self, initial: np.ndarray) -> np.ndarray:
+        """The most jumps between components from an `initial` state to each, or -inf."""
+        lengths = np.where(initial, 0, -np.inf)
+        for level in self._levels:
+            np.maximum.at(lengths, level.successors, lengths[level.states].repeat(level.counts) + 1)
+        return lengths
+
     def forward(
         self, start: np.ndarray, within: np.ndarray | None = None, tolerance: float = TOLERANCE
     ) -> tuple[np.ndarray, Slack]:
@@ -98,17 +110,23 @@ class Flow:
             mass[stopped] = held
         return mass[:-1], Slack(slack.residual[:-1], slack.rounding[:-1])
 
-    def backward(self, rewards: np.ndarray) -> tuple[np.ndarray, float]:
+    def backward(
+        self, rewards: np.ndarray, ones: np.ndarray | None = None
+    ) -> tuple[np.ndarray, float]:
         """[state, column]: the expected sum of `rewards` (0 or more) over arrivals, from there.
 
-        The error is relative to the largest value of each column.
+        The error is relative to the largest value of each column. `ones` marks whole components
+        whose values are known to be 1, which then need no solving.
         """
         values, error = np.vstack([rewards, np.zeros(rewards.shape[1])]), 0.0
-        self._add_solvers(self.reaching(rewards.sum(axis=1) > 0))
+        needed = self.reaching(rewards.sum(axis=1) > 0)
+        self._add_solvers(needed if ones is None else needed & ~ones)
         for level in reversed(self._levels):
             jumps = csr(bounds_of(level.counts), level.successors, level.probabilities, len(values))
             values[level.states] += jumps @ values
             error += max([ENTRY_ERROR, *(solver.backward(values) for solver in level.solvers)])
+            if ones is not None:
+                values[level.states[ones[level.states]]] = 1
         return values[:-1], error
 
     def _sort(self, onward: sparse.csr_array, is_open: np.ndarray) -> list[_Level]:

@@ -30,6 +30,17 @@ class LongRun(NamedTuple):
         return LongRun(*(array[starts] for array in self))
 
 
+class Visits(NamedTuple):
+    """Where the learners of one start go, by state."""
+
+    steps: np.ndarray
+    """The expected number spent there, until they are in a sink or a closed cycle."""
+    final: np.ndarray
+    """The long-run share of time."""
+    error: np.ndarray
+    """Its sum over a chain bounds the error of any sum of `final`."""
+
+
 class Limits:
     """Answers about the limit, for values between 0 and 1.
 
@@ -112,12 +123,18 @@ class Limits:
 
     def distribution(self, start: np.ndarray) -> np.ndarray:
         """The long-run share of time spent in each state."""
-        final = self.flow.forward(start)[0] * self.flow.trapped
+        return self.visits(start).final
+
+    def visits(self, start: np.ndarray) -> Visits:
+        arrivals, slack = self.flow.forward(start)
+        final, error = arrivals * self.flow.trapped, slack.residual + slack.rounding
         masses = np.bincount(self.flow.component, final)[self.flow.component]
         (states,) = (self.cyclic & (masses > 0)).nonzero()
         if len(states):
-            final[states] = masses[states] * self._stationary(states)[0]
-        return final
+            shares, inexact = self._stationary(states)
+            final[states] = masses[states] * shares
+            error[states] += final[states] * inexact
+        return Visits(arrivals * self._stay, final, error)
 
     def hitting(self, goals: np.ndarray) -> np.ndarray:
         """From each state, the probability of ever being in one of the `goals`, a mask."""

@@ -1,5 +1,6 @@
 """The likeliest paths through a chain."""
 
+import itertools
 from typing import NamedTuple
 
 import numpy as np
@@ -7,6 +8,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import dijkstra
 
 from jaxot.base.arrays import csr
+from jaxot.markov.limit import Limits
 
 
 class Paths(NamedTuple):
@@ -32,3 +34,21 @@ def likeliest_paths(matrix: sparse.csr_array, start: np.ndarray, leaving: np.nda
     graph = csr(bounds, np.append(matrix.indices, initial), lengths, size + 1)
     distance, previous = dijkstra(graph, indices=size, return_predecessors=True)
     return Paths(np.exp(-distance[:-1]), previous[:-1])
+
+
+def likeliest_states(
+    matrix: sparse.csr_array, start: np.ndarray, long_run: Limits, states: int, limit: int
+) -> np.ndarray:
+    """Among the first `states`, those on the likeliest paths to where most learners end."""
+    if states <= limit:
+        return np.arange(states)
+    paths = likeliest_paths(matrix, start, long_run.flow.leaving)
+    final = long_run.distribution(start)[:states]
+    if not final.any():
+        final = paths.probability[:states]
+    ends = np.argsort(-final, kind="stable")[: min(limit, np.count_nonzero(final))]
+    chosen: dict[int, None] = {}
+    for path in map(paths.to, ends.tolist()):
+        if len(chosen.keys() | path) <= limit or not chosen:
+            chosen |= dict.fromkeys(path)
+    return np.sort(list(itertools.islice(chosen, limit)))

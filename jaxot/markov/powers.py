@@ -1,5 +1,7 @@
 """A chain after any number of steps, however large."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from jax import Array
 from jax import numpy as jnp
@@ -42,25 +44,33 @@ def advance(
 
 def power(workspace: Workspace, matrix: sparse.csr_array, exponent: int) -> np.ndarray:
     """M^k as a dense array, by repeated squaring."""
+    states, result = len(matrix.indptr) - 1, None
+    for bit, square in enumerate(squares(workspace, matrix)):
+        result = np.eye(len(square)) if result is None else result
+        if exponent >> bit & 1:
+            result = _stochastic_product(workspace.device, result, square)
+        if not exponent >> bit + 1:
+            break
+    return np.array(result)[:states, :states]
+
+
+def squares(workspace: Workspace, matrix: sparse.csr_array) -> Iterator[Array | np.ndarray]:
+    """M, M^2, M^4 and so on, padded with sinks so that chains share a compiled product."""
     states = len(matrix.indptr) - 1
     if states > MAX_DENSE_STATES:
         raise TooLargeError(
             f"A dense power of {states:,} states is over the limit of {MAX_DENSE_STATES:,}. "
             "Ask for the distribution from one start instead."
         )
-    # Padding with sinks to a few sizes lets chains share one compiled product.
     grain = max(64, 1 << max(0, states.bit_length() - 2))
     size = -(-states // grain) * grain
     workspace.require(on_host=16 * size**2, on_device=24 * size**2)
-    square, result = np.eye(size), np.eye(size)
+    square = np.eye(size)
     square[:states, :states] = matrix.toarray()
-    while exponent:
+    while True:
         workspace.pause()
-        if exponent & 1:
-            result = _stochastic_product(workspace.device, result, square)
-        if exponent := exponent >> 1:
-            square = _stochastic_product(workspace.device, square, square).block_until_ready()
-    return np.array(result)[:states, :states]
+        yield square
+        square = _stochastic_product(workspace.device, square, square).block_until_ready()
 
 
 @kernel()

@@ -19,7 +19,7 @@ def stationary(
 
     `leaving` is each state's probability of changing in one step.
     """
-    sizes, is_hub = np.bincount(cycle), _hubs(matrix, cycle, leaving)
+    sizes, is_hub = np.bincount(cycle), hubs(matrix, cycle, leaving)
     departures = (matrix.T @ (is_hub / leaving)) * ~is_hub
     excursion = Flow(workspace, stopping_at(matrix, is_hub))
     arrivals, slack = excursion.forward(departures)
@@ -36,7 +36,7 @@ def stationary(
     return time / period[cycle], np.minimum(inexact, 1)[cycle]
 
 
-def _hubs(matrix: sparse.csr_array, cycle: np.ndarray, leaving: np.ndarray) -> np.ndarray:
+def hubs(matrix: sparse.csr_array, cycle: np.ndarray, leaving: np.ndarray) -> np.ndarray:
     """A much-visited state of each cycle. It keeps the excursions short, and so the error small."""
     busy = np.ones(len(cycle))
     for _ in range(16):

@@ -16,6 +16,8 @@ MAX_CONSTRAINTS = 150
 MAX_MARKS = 10_000_000
 """A stratum's pooled marks must fit 32 bits."""
 MAX_CANDIDATES = 2_000_000
+MIN_SHARE = 1e-40
+"""Of the tokens. Times one ranking's share, it must stay a normal float: XLA takes less for 0."""
 
 
 class Evidence(enum.Enum):

@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from jaxot.base.errors import JaxotError
-from jaxot.base.text import bound, listed, probability, shortened
-from jaxot.model.criteria import CRITERIA, checked_criteria
+from jaxot.base.text import bound, listed, probability
+from jaxot.model.criteria import CRITERIA
 from jaxot.present import remarks, sampling
 from jaxot.present.parts.blocks import Block
 from jaxot.present.parts.export import Tidy, flat
@@ -19,7 +18,6 @@ from jaxot.present.parts.table import Table
 if TYPE_CHECKING:
     import xarray
 
-    from jaxot.present.parts.figures import Picture
     from jaxot.questions.learning.per_initial import PerInitial
     from jaxot.questions.learning.results import Result, Results
 
@@ -103,44 +101,6 @@ def as_xarray(results: Sequence[Result], provenance: dict[str, Any]) -> xarray.D
         coordinates["initial"] = list(map(str, details[0].hierarchies))
     coordinates["target"] = [result.target.name for result in results]
     return xarray.Dataset(data, coordinates, flat(provenance))
-
-
-def plot(results: Results, criteria: Sequence[str], title: str | None) -> Picture:
-    from jaxot.present.parts.figures import plot_curves, stand_out
-
-    groups, bands = {}, {}
-    for name in (criteria := checked_criteria(criteria)):
-        judged = [r for r in results if name in r.curve]
-        heading = f"{name.capitalize()} success"
-        if any(r.is_loose for r in judged):
-            heading += "\n(lines sampled, within certain bounds)"
-        if judged:
-            groups[heading] = {r.target.name: _line(r, name) for r in judged}
-            bands[heading] = {r.target.name: _band(r, name) for r in judged if not r.exact}
-    if not groups:
-        raise JaxotError(f"No target can be judged by {' or '.join(criteria)}: no curve to draw.")
-    names = stand_out([result.target.name for result in results], results.system.languages)
-    if title is None:
-        initial = shortened(results.options["initial"])
-        title = f"{results.system.name}: {results.options['learner']} from {initial}"
-    return plot_curves(groups, names, title, bands)
-
-
-def _band(result: Result, criterion: str) -> tuple[np.ndarray, np.ndarray]:
-    middle, error = result.curve[criterion], result.errors.curve[criterion]
-    return (middle - error).clip(0, 1), (middle + error).clip(0, 1)
-
-
-def _line(result: Result, criterion: str) -> np.ndarray:
-    """The middle of a wide interval is no estimate, so it is not drawn."""
-    curve, sample = result.curve[criterion], result.estimate
-    if not result.is_loose:
-        return curve
-    if sample is None:
-        return np.full(len(curve), np.nan)
-    tokens, shares = sample.tokens, sample.curve[criterion].estimate
-    sampled = np.interp(np.arange(len(curve)), tokens, shares, right=np.nan)
-    return sampled.clip(*_band(result, criterion))
 
 
 def _title(subject: str, options: dict[str, Any]) -> str:

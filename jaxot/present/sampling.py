@@ -70,10 +70,10 @@ def as_xarray(samples: Sequence[Sample], provenance: dict[str, Any]) -> xarray.D
     return frame.to_xarray().reindex(in_order).assign_attrs(flat(provenance))
 
 
-def plot(samples: Samples, criteria: Sequence[str]) -> Picture:
-    from jaxot.present.parts.figures import plot_curves, stand_out
+def plot(samples: Samples, criteria: Sequence[str], labels: Sequence[str] | None) -> Picture:
+    from jaxot.present.parts.figures import labelled, plot_curves
 
-    names = stand_out([each.target.name for each in samples], samples.system.languages)
+    names = labelled([each.target.name for each in samples], labels, samples.system.languages)
     how = "sampled" if samples[0].success_with_noise is None else "sampled, without noise"
     lines, bands = {}, {}
     for criterion in (criteria := checked_criteria(criteria)):

@@ -1,4 +1,4 @@
-"""What the results of `learn` and of `sample` share."""
+"""Results that have one entry for each target."""
 
 from collections.abc import Iterator, Sequence
 from typing import Generic, Protocol, TypeVar
@@ -13,14 +13,18 @@ class _OfTarget(Protocol):
     def target(self) -> Target: ...
 
 
-T = TypeVar("T", bound=_OfTarget)
+T = TypeVar("T")
+OfTarget = TypeVar("OfTarget", bound=_OfTarget)
 
 
-class ByTarget(Exported, Generic[T]):
+class ByName(Exported, Generic[T]):
     """One entry for each target, by name or by position."""
 
     @property
     def _entries(self) -> Sequence[T]:
+        raise NotImplementedError
+
+    def _name_of(self, entry: T) -> str:
         raise NotImplementedError
 
     def __len__(self) -> int:
@@ -32,7 +36,12 @@ class ByTarget(Exported, Generic[T]):
     def __getitem__(self, key: int | str) -> T:
         if not isinstance(key, str):
             return self._entries[key]
-        named = {each.target.name: each for each in self}
+        named = {self._name_of(each): each for each in self}
         if key not in named:
             raise unknown("target", key, named)
         return named[key]
+
+
+class ByTarget(ByName[OfTarget]):
+    def _name_of(self, entry: OfTarget) -> str:
+        return entry.target.name

@@ -171,7 +171,13 @@ class Chain(Exported):
     def diagram(self, max_states: int = 40) -> Diagram:
         """The state diagram. A larger chain is cut to its likeliest states, and says so."""
         return state_diagram(
-            self.states, self.matrix, self.start, self.long_run, self.standards, max_states
+            self.states,
+            self.matrix,
+            self.start,
+            self.long_run,
+            self.standards,
+            self.learner,
+            max_states,
         )
 
     @property

@@ -1,53 +1,77 @@
 """Gathering what the HTML page shows."""
 
+import contextlib
+from typing import Any
+
 from jaxot.base.errors import JaxotError, OverBudgetError
 from jaxot.base.files import PathLike, write_whole
 from jaxot.present import report
+from jaxot.present.stages.tables import MOST_IN_FULL, overview
 from jaxot.questions.chain import Chain
 from jaxot.questions.explaining.explain import explain_chain
 from jaxot.questions.explaining.explanation import Explanation
 from jaxot.questions.learning.results import Result, Results
+from jaxot.questions.stages.acquisition import Stages
+from jaxot.questions.stages.stages import acquisition_of
 
 EXPLAINED_TARGETS = 3
+_MOST_STATES_FOR_STAGES = 50_000
+_USUAL_LABELS = 16
 
 
-def write_report(findings: Results | Explanation, path: PathLike) -> None:
-    """Write the tables and curves, and for up to three targets the diagram and the explanation.
+def write_report(findings: Results | Explanation | Stages, path: PathLike) -> None:
+    """Write the tables, curves and languages, and for up to three targets what happens on the way.
 
     Of more than three targets, the system's named languages are explained, then the least learned.
     The explanations keep to the results' memory budget.
     """
-    if not isinstance(findings, Results | Explanation):
+    if isinstance(findings, Results):
+        page = _of_results(findings)
+    elif isinstance(findings, Explanation):
+        remarks: list[str] = []
+        sections = [_section(findings, remarks)]
+        page = report.page([findings.target], findings.options, sections, remarks=remarks)
+    elif isinstance(findings, Stages):
+        sections = [report.section(None, each) for each in findings.results[:MOST_IN_FULL]]
+        summary = overview(findings) if len(findings) > 1 else None
+        targets = [each.target for each in findings]
+        page = report.page(targets, findings.options, sections, summary, remarks=findings.setting)
+    else:
         raise JaxotError(
-            f"A report is of what `learn` or `explain` returns, not of {type(findings).__name__}."
+            "A report is of what `learn`, `explain` or `stages` returns, not of "
+            f"{type(findings).__name__}."
         )
-    if isinstance(findings, Explanation):
-        write_whole(
-            path, report.page(findings.target.system, findings.options, [report.section(findings)])
-        )
-        return
-    system, sections, remarks = findings.system, [], []
+    write_whole(path, page)
+
+
+def _of_results(results: Results) -> str:
+    named, sections, remarks = results.system.languages, [], []
     ranked = sorted(
-        findings,
-        key=lambda r: (r.target.name not in system.languages, r.limit.get("extensional", 0)),
+        results, key=lambda r: (r.target.name not in named, r.limit.get("extensional", 0))
     )
     if len(ranked) > EXPLAINED_TARGETS:
         remarks.append(
             f"{EXPLAINED_TARGETS} of the {len(ranked)} targets are explained below. For another, "
-            "run `jaxot explain`."
+            "run `jaxot explain` and `jaxot stages`."
         )
     for result in ranked[:EXPLAINED_TARGETS]:
-        if section := _section(findings, result):
-            sections.append(section)
+        if explanation := _explanation(results, result):
+            sections.append(_section(explanation, remarks))
         else:
             remarks.append(
                 f"{result.target.name} is not explained, as that needs its whole chain, beyond "
                 "this run's tolerance or memory budget. `jaxot explain` can be given more."
             )
-    write_whole(path, report.page(system, findings.options, sections, findings, remarks))
+        del explanation
+    curves = None
+    if {"extensional", "superset"} & set(results.criteria):
+        explained = [each.target.name for each in ranked[:EXPLAINED_TARGETS]]
+        curves = results.plot(labels=explained if len(results) > _USUAL_LABELS else None)
+    targets = [each.target for each in results]
+    return report.page(targets, results.options, sections, results, curves, remarks)
 
 
-def _section(results: Results, result: Result) -> dict[str, str] | None:
+def _explanation(results: Results, result: Result) -> Explanation | None:
     if not result.exact:
         return None
     request = results.request
@@ -61,6 +85,18 @@ def _section(results: Results, result: Result) -> dict[str, str] | None:
             max_memory=results.resources.unspent,
             device=results.resources.device,
         )
-        return report.section(explain_chain(chain))
+        return explain_chain(chain)
     except OverBudgetError:
         return None
+
+
+def _section(explanation: Explanation, remarks: list[str]) -> dict[str, Any]:
+    chain, acquisition = explanation.chain, None
+    if chain and len(chain.states) <= _MOST_STATES_FOR_STAGES:
+        with contextlib.suppress(OverBudgetError):
+            acquisition = acquisition_of(chain)
+    if acquisition is None:
+        remarks.append(
+            f"The stages of {explanation.target.name} would take long. `jaxot stages` finds them."
+        )
+    return report.section(explanation, acquisition)

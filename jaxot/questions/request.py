@@ -95,12 +95,12 @@ class Request:
     def targets(self) -> list[Target]:
         """Names, rankings and `data` as targets. By default, the whole typology."""
         if self.asked_targets is None:
-            needed = len(self._typology) * (1000 + 80 * len(self.system.inputs))
-            what = f"The {len(self._typology):,} languages of the typology"
+            needed = len(self.typology) * (1000 + 80 * len(self.system.inputs))
+            what = f"The {len(self.typology):,} languages of the typology"
             self.resources.require(needed, what, "Name some with --target, draw some with --sample")
-            return list(self._typology)
+            return list(self.typology)
         named: dict[str, Target] = {}
-        for target in map(self._resolve, self.asked_targets):
+        for target in map(self.resolve, self.asked_targets):
             first = named.setdefault(target.name, target)
             if (first.rows, first.frequencies) != (target.rows, target.frequencies):
                 raise JaxotError(f'Two different targets are named "{target.name}".')
@@ -133,10 +133,10 @@ class Request:
         )
 
     @functools.cached_property
-    def _typology(self) -> Languages:
+    def typology(self) -> Languages:
         return Languages(self.contests)
 
-    def _resolve(self, target: TargetLike) -> Target:
+    def resolve(self, target: TargetLike) -> Target:
         system = self.system
         if isinstance(target, Target):
             if target.system is not system and target.system.digest != system.digest:
@@ -150,7 +150,7 @@ class Request:
             return language_of(self.contests, system.languages[target], target)
         if set(target) & set(">≫{") or target in system.constraints:
             return language_of(self.contests, system.ranking(target))
-        return self._typology.named(target)
+        return self.typology.named(target)
 
 
 def _listed(targets: Any) -> Sequence[TargetLike] | None:
@@ -174,6 +174,12 @@ def check_steps(steps: int, limit: float = MAX_STEPS) -> int:
             "is always reported, and `Chain(...).distribution(k)` takes any k."
         )
     return int(steps)
+
+
+def check_seed(seed: int) -> int:
+    if not (isinstance(seed, numbers.Integral) and 0 <= seed < 2**63):
+        raise JaxotError(f"A seed is a whole number from 0, not {seed!r}.")
+    return int(seed)
 
 
 def check_threshold(threshold: float) -> float:

@@ -1,21 +1,26 @@
-"""A chain as a state diagram, with dashed arrows for the final refinement."""
+"""A chain as a state diagram: what each state says, and which words move learners on."""
 
-import itertools
-from fractions import Fraction
+import collections
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from scipy import sparse
 
-from jaxot.base.errors import JaxotError
+from jaxot.base.errors import OverBudgetError
+from jaxot.base.text import base_form, fraction, some, surface_form
+from jaxot.learners.learner import Learner
 from jaxot.markov.limit import Limits
-from jaxot.markov.paths import likeliest_paths
+from jaxot.markov.paths import likeliest_states
 from jaxot.model.hierarchy import Hierarchies, format_strata
-from jaxot.present.parts.diagram import Diagram
+from jaxot.model.system import System
+from jaxot.present.parts.diagram import Diagram, check_size
 from jaxot.present.parts.graph import Arrow, Node
+from jaxot.present.stages.naming import sayings
+from jaxot.tables.comparisons import Token
 from jaxot.tables.scoring import profiles
+from jaxot.tables.speech import Speech
 from jaxot.tables.standards import Standards
-
-MAX_DRAWN = 300
+from jaxot.tables.token_moves import token_moves
 
 
 def state_diagram(
@@ -24,31 +29,31 @@ def state_diagram(
     start: np.ndarray,
     long_run: Limits,
     standards: Standards,
+    learner: Learner,
     max_states: int,
 ) -> Diagram:
     """A chain that is cut short has one more state than `states`, which is not drawn."""
-    if not 1 <= max_states <= MAX_DRAWN:
-        raise JaxotError(f"A diagram can show 1 to {MAX_DRAWN} states, not {max_states}.")
-    shown = _likeliest_states(matrix, start, long_run, len(states), max_states)
-    nodes = []
-    for state in shown.tolist():
+    shown = likeliest_states(matrix, start, long_run, len(states), check_size(max_states))
+    ranks, nodes = states.ranks[shown], []
+    for state, says in zip(shown.tolist(), _what_is_said(standards, ranks), strict=True):
         kind = "trap" if long_run.flow.trapped[state] else "initial" if start[state] else "passing"
-        nodes.append(Node(tuple(format_strata([each]) for each in states[state].strata), kind))
-    moves = matrix[shown][:, shown].tocoo()
-    steps = zip(moves.row.tolist(), moves.col.tolist(), moves.data.tolist(), strict=True)
-    arrows = [Arrow(tail, head, _share(p)) for tail, head, p in steps if tail != head]
+        strata = tuple(format_strata([each]) for each in states[state].strata)
+        nodes.append(Node(strata, kind, says))
+    arrows = list(_arrows(standards, learner, ranks))
 
     (sinks,) = long_run.sinks[shown].nonzero()
-    endings = profiles(standards, states.ranks[shown[sinks]]) if len(sinks) else []
+    endings = profiles(standards, ranks[sinks]) if len(sinks) else []
     outcomes = sorted(set().union(*endings), key=lambda met: (-len(met), met))
     for sink, profile in zip(sinks.tolist(), endings, strict=True):
         for met, p in profile.items():
-            arrows.append(Arrow(sink, len(nodes) + outcomes.index(met), _share(p), dashed=True))
+            arrows.append(Arrow(sink, len(nodes) + outcomes.index(met), fraction(p), dashed=True))
     nodes += [Node(met or ("no criterion met",), "outcome") for met in outcomes]
 
     caption = (
-        "Strata run from top to bottom. Blue: initial states. Orange: sinks and closed cycles.\n"
-        "Solid arrows: one token (self-loops are left out). Dashed: the criteria met on halting."
+        "Strata run from top to bottom. In italics: what is said for inputs that may go wrong.\n"
+        "Blue: initial states. Orange: sinks and closed cycles.\n"
+        "Solid arrows: one token, with the words that can cause the move.\n"
+        "Self-loops are left out. Dashed: the criteria met on halting."
     )
     if not all(endings):
         caption += "\nA sink without dashed arrows has too many refinements to count."
@@ -64,27 +69,37 @@ def state_diagram(
     return Diagram(nodes, arrows, caption)
 
 
-def _likeliest_states(
-    matrix: sparse.csr_array, start: np.ndarray, long_run: Limits, states: int, limit: int
-) -> np.ndarray:
-    if states <= limit:
-        return np.arange(states)
-    paths = likeliest_paths(matrix, start, long_run.flow.leaving)
-    final = long_run.distribution(start)[:states]
-    if not final.any():
-        final = paths.probability[:states]
-    ends = np.argsort(-final, kind="stable")[: min(limit, np.count_nonzero(final))]
-    chosen: dict[int, None] = {}
-    for path in map(paths.to, ends.tolist()):
-        if len(chosen.keys() | path) <= limit or not chosen:
-            chosen |= dict.fromkeys(path)
-    return np.sort(list(itertools.islice(chosen, limit)))
+def _what_is_said(standards: Standards, ranks: np.ndarray) -> list[tuple[str, ...]]:
+    (target,) = standards.targets
+    speech = Speech(standards.contests, target, refined=standards.refined)
+    try:
+        said = speech.said(speech.profiles(ranks))
+    except OverBudgetError:
+        return [("too many refinements to say",)] * len(ranks)
+    names, found = [target.system.inputs[tableau] for tableau in speech.inputs], []
+    for habits in said.habits:
+        outputs = sparse.csr_array(said.outputs[habits[~said.mastered[habits]]].sum(axis=0)[None])
+        found.append(tuple(sayings(names, speech.by_input(outputs.indices, outputs.data), 2)))
+    return found
 
 
-def _share(probability: float) -> str:
-    fraction = Fraction(probability).limit_denominator(64)
-    return (
-        str(fraction)
-        if fraction > 0 and abs(fraction - probability) < 1e-12
-        else f"{probability:.2g}"
-    )
+def _arrows(standards: Standards, learner: Learner, ranks: np.ndarray) -> Iterator[Arrow]:
+    comparisons = learner.comparisons(standards.contests, standards.targets)
+    moves = token_moves(comparisons, learner.rule, ranks)
+    names, heard = _token_names(standards.contests.system, moves.tokens), moves.heard.toarray()[0]
+    is_drawn = (moves.origins != moves.successors) & (moves.successors < len(ranks))
+    for edge in np.flatnonzero(is_drawn).tolist():
+        shares = moves.chances[[edge]].toarray()[0] * heard
+        causes = np.argsort(-shares.round(12), kind="stable")[: np.count_nonzero(shares)]
+        label = [fraction(shares.sum()), *some([names[token] for token in causes], 1)]
+        yield Arrow(int(moves.origins[edge]), int(moves.successors[edge]), "\n".join(label))
+
+
+def _token_names(system: System, tokens: Sequence[Token]) -> list[str]:
+    """Overt forms, with their inputs where those tell two tokens apart."""
+    forms = [surface_form(system.overt[row]) for row, *_ in tokens]
+    counts = collections.Counter(forms)
+    return [
+        form if counts[form] == 1 else f"{base_form(system.inputs[system.input_of[row]])} → {form}"
+        for form, (row, *_) in zip(forms, tokens, strict=True)
+    ]

@@ -42,10 +42,11 @@ Solver = Callable[[Contests, Batch], Solved[Solution]]
 
 
 class Fallback(NamedTuple, Generic[Solution]):
-    """What finds bounds for a target that does not fit, and what it may use."""
+    """What answers for a target that does not fit, what it may use, and how that is announced."""
 
     solve: Solver[Solution]
     resources: Resources
+    doing: str
 
 
 def most_states(contests: Contests, batch: Batch) -> float:
@@ -104,7 +105,8 @@ class Batches(Generic[Solution]):
             self._too_large = [target for (target,) in failed]
         if self._fallback and self._too_large:
             logging.getLogger("jaxot").warning(
-                "Finding only bounds for %s. %s",
+                "%s for %s. %s",
+                self._fallback.doing,
                 listed(target.name for target in self._too_large),
                 self._reasons[self._too_large[0]],
             )

@@ -129,7 +129,7 @@ class Resources:
         per_device = -(-sharing // len(devices))
         share = Memory(self.budget // sharing, on_device // per_device)
         make_room = functools.partial(memory.make_room, share.host)
-        return Workspace(share, device, stop, self.stated, make_room)
+        return Workspace(share, device, stop, self.stated, make_room, max(1, cores() // sharing))
 
 
 def cores() -> int:

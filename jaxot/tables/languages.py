@@ -7,8 +7,9 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
-from jaxot.base.arrays import blocks
+from jaxot.base.arrays import blocks, csr
 from jaxot.base.errors import unknown
 from jaxot.model.hierarchy import Hierarchy
 from jaxot.model.target import Language, Target
@@ -103,6 +104,18 @@ def language_of(contests: Contests, ranking: Hierarchy, name: str | None = None)
     rows = graph.survivors(_leaves(graph, [ranking])).indices.tolist()
     language = Language.of(name or str(ranking), contests.system, rows, ranking)
     return language if name else dataclasses.replace(language, ranking=ranking)
+
+
+def spoken(contests: Contests, winners: np.ndarray, ranks: np.ndarray) -> sparse.csr_array:
+    """[hierarchy, language]: the share of its refinements that give each of these `winners`."""
+    graph, parts = _lexicon_graph(contests), []
+    for block in blocks(len(ranks), 4 * _BLOCK_LANGUAGES):
+        outcomes = graph.outcomes(ranks[block], refined=True)
+        leaves, leaf_of = np.unique(outcomes.indices, return_inverse=True)
+        found = np.searchsorted(as_strings(winners), as_strings(_padded_winners(graph, leaves)))
+        parts.append(csr(outcomes.indptr, found[leaf_of], outcomes.data, len(winners)))
+        contests.workspace.require(24 * sum(part.nnz for part in parts))
+    return sparse.csr_array(sparse.vstack(parts, format="csr"))
 
 
 def adult_parses(

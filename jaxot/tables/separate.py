@@ -15,10 +15,9 @@ from jaxot.kernels.states import Layout
 from jaxot.kernels.step import comparison_entries, preference_masks
 from jaxot.markov.queue import Queue
 from jaxot.markov.search import chains_of
-from jaxot.model.ranks import nonempty, pack
-from jaxot.tables.behaviours import Behaviours, behaviours_of
+from jaxot.tables.behaviours import behaviours_of
 from jaxot.tables.comparisons import Comparisons
-from jaxot.tables.narrowing import Narrowing
+from jaxot.tables.walks import Walks
 
 _WORK_PER_ROUND = 4 * 10**6
 _WALKS_PER_BLOCK = 1 << 18
@@ -62,7 +61,7 @@ class SeparateTokens:
 
     def _start_again(self) -> None:
         graph, refined = self._comparisons.graph, self._comparisons.refined
-        self._walks = _Walks(behaviours_of(graph, refined=refined))
+        self._walks = Walks(behaviours_of(graph, refined=refined))
         self._rows, self._row_of_class = GrowingRows(), Growing(np.int32)
 
     def _tabulate(self, classes: np.ndarray, tokens: np.ndarray) -> None:
@@ -74,33 +73,3 @@ class SeparateTokens:
             table = self._comparisons.by_channel(outcomes, tokens[unknown[first]])
             self._row_of_class.array[new] = self._rows.append(table)
             self._workspace.hold(self, self._rows.nbytes + self._walks.nbytes)
-
-
-class _Walks(Narrowing):
-    """Remembers where each stratum leads from each behaviour."""
-
-    def __init__(self, behaviours: Behaviours) -> None:
-        super().__init__(behaviours.graph.active.array.shape[1])
-        self.behaviours = behaviours
-        self._note(behaviours.roots)
-
-    def ends(self, ranks: np.ndarray, said: sparse.csr_array) -> np.ndarray:
-        """For each entry of [hierarchy, token], the behaviour after all the strata."""
-        reached = self.behaviours.roots.take(said.indices)
-        owner = np.arange(len(ranks)).repeat(np.diff(said.indptr))
-        open_ = np.arange(len(reached))
-        for level in range(int(ranks.max()) + 1):
-            open_ = open_[nonempty(self.active.array.take(reached.take(open_), axis=0))]
-            self.behaviours.graph.contests.workspace.spend(2 * len(open_))
-            strata = pack(ranks == level).take(owner.take(open_), axis=0)
-            reached[open_] = self.narrow(reached.take(open_), strata)
-        return reached
-
-    def _compute(self, items: np.ndarray, strata: np.ndarray) -> np.ndarray:
-        found = self.behaviours.after(items, strata)
-        self._note(found)
-        return found
-
-    def _note(self, behaviours: np.ndarray) -> None:
-        new = np.arange(len(self.active), behaviours.max() + 1)
-        self.active.append(self.behaviours.active(new))

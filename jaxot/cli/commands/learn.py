@@ -1,5 +1,8 @@
+import dataclasses
+import itertools
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
@@ -8,51 +11,90 @@ from jaxot.cli import options as opt
 from jaxot.cli.running import Output, exports
 
 
+@dataclass
+class Versus:
+    versus_learner: Annotated[
+        list[str] | None, Option(metavar="NAME", help="Also run this learner. Repeatable.")
+    ] = None
+    versus_initial: Annotated[
+        list[str] | None, Option(metavar="SET", help="Also start from this set. Repeatable.")
+    ] = None
+
+    def runs(self, source: opt.Source, learner: opt.Learner, initial: opt.Initial) -> list[Any]:
+        """Each learner with each initial set, the command's own first."""
+        names = dict.fromkeys([learner.learner, *(self.versus_learner or ())])
+        learners = [dataclasses.replace(learner, learner=name).exact() for name in names]
+        sets = [initial]
+        for name in dict.fromkeys(self.versus_initial or ()):
+            sets.append(dataclasses.replace(initial, initial=[name], weight=None))
+            jaxot.initial_set(name).covers(
+                source.loaded
+            )  # So that a slip is refused before any run.
+        return list(itertools.product(learners, (each.weighted() for each in sets)))
+
+
 def learn(
     source: opt.Source,
     learner: opt.Learner,
     initial: opt.Initial,
     targets: opt.ManyTargets,
+    versus: Versus,
     machine: opt.Machine,
     cluster: opt.Cluster,
-    steps: Annotated[int, Option(metavar="N", help="How many tokens the curves run to.")] = 50,
+    steps: Annotated[
+        int | None,
+        Option(metavar="N", help="The curves' length. Default: 50, or in a picture until flat."),
+    ] = None,
     judge: opt.Judge = "refined",
     threshold: opt.Threshold = 0.9,
     per_initial: Annotated[
         bool, Option("--per-initial", help="Also give the results from each initial state.")
     ] = False,
-    tolerance: Annotated[
-        float | None, Option(metavar="E", help="Follow only enough states to be this close.")
-    ] = None,
+    tolerance: opt.Tolerance = None,
     checkpoint: Annotated[
         Path | None, Option(metavar="DIR", help="Keep finished targets here, and resume from them.")
     ] = None,
     csv: opt.Csv = None,
     plot: opt.Plot = None,
+    label: opt.Label = None,
     diagram: opt.Diagram = None,
     report: opt.Report = None,
 ) -> Output:
     """Compute the probability of learning each target."""
     distributed, chosen = cluster.join(), targets.drawn(source, machine)
+    asked = versus.runs(source, learner, initial)
+    opt.check_labels(label, chosen, source)
     if diagram:
         opt.one_of(chosen, "--diagram")
-    results = jaxot.learn(
-        source.loaded,
-        learner.exact(),
-        initial.weighted(),
-        chosen,
-        steps=steps,
-        judge=judge,
-        threshold=threshold,
-        per_initial=per_initial,
-        tolerance=tolerance,
-        seed=targets.seed,
-        checkpoint=checkpoint,
-        distributed=distributed,
-        **machine.settings(),
-    )
+    if len(asked) > 1 and (checkpoint or diagram or report or label):
+        raise jaxot.JaxotError(
+            "--checkpoint, --diagram, --report and --label are for one learner and initial set. "
+            "Leave out the --versus options."
+        )
+    runs = [
+        jaxot.learn(
+            source.loaded,
+            own_learner,
+            own_initial,
+            chosen,
+            steps=steps,
+            judge=judge,
+            threshold=threshold,
+            per_initial=per_initial,
+            tolerance=tolerance,
+            seed=targets.seed,
+            checkpoint=checkpoint,
+            distributed=distributed,
+            **machine.settings(),
+        )
+        for own_learner, own_initial in asked
+    ]
+    if len(runs) > 1:
+        compared = jaxot.overlay(runs).until_flat() if plot else jaxot.overlay(runs)
+        return Output.of(compared, exports(compared, csv, plot))
+    results = runs[0].until_flat() if plot or report else runs[0]
     drawn = {
         diagram: lambda path: results.diagram(0).save(path),
         report: lambda path: jaxot.write_report(results, path),
     }
-    return Output.of(results, exports(results, csv, plot) | drawn)
+    return Output.of(results, exports(results, csv, plot, labels=label or None) | drawn)

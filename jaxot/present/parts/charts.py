@@ -20,15 +20,16 @@ def heat_map(
     legend: str,
     *,
     signed: bool = False,
+    axis_labels: tuple[str, str] = ("", ""),
 ) -> Picture:
     """Values from 0 to 1, or around 0 if `signed`. NaN is grey."""
-    cell = 0.45 if len(columns) <= 14 else 0.15
+    cell = 0.45 if len(columns) <= 16 else 0.15
     rows = [shortened(name, 50) for name in rows]
     columns = [shortened(name, 24) for name in columns]
     margins = 0.075 * max(map(len, rows)) + 1.3, 0.075 * max(map(len, columns)) + 0.4
     size = (
         cell * min(len(columns), _MAX_LABELS),
-        max(2.6, max(cell, 0.2) * min(len(rows), _MAX_LABELS)),
+        max(2.6, (cell if rows == columns else max(cell, 0.2)) * min(len(rows), _MAX_LABELS)),
     )
     top = max(1e-9, np.abs(np.nan_to_num(values)).max()) if signed else 1
     with style():
@@ -47,6 +48,7 @@ def heat_map(
             every = math.ceil(len(names) / _MAX_LABELS)
             axis.set_ticks(range(0, len(names), every), names[::every], rotation=angle, size=8)
         axes.tick_params(length=0)
+        axes.set(xlabel=axis_labels[0], ylabel=axis_labels[1])
         axes.spines[:].set_visible(False)
         for (row, column), value in (
             np.ndenumerate(values) if cell > 0.4 and len(rows) <= 40 else ()
@@ -103,21 +105,35 @@ def plot_points(
 
 
 def plot_bars(
-    groups: Mapping[str, Mapping[str, Sequence[float]]], names: Sequence[str], x: str
+    groups: Mapping[str, Mapping[str, Sequence[float] | np.ndarray]],
+    names: Sequence[str],
+    x: str,
+    *,
+    probabilities: bool = True,
 ) -> Picture:
     """One panel for each group, with a bar for each of its series at each of `names`."""
+    kinds = list(dict.fromkeys(name for series in groups.values() for name in series))
     with style():
         figure, axes = panels(len(groups), "", height=1.2 + 0.3 * len(names))
         figure.set_figwidth(figure.get_figwidth() * 0.75 + 2)
+        handles = {}
         for panel, (title, series) in zip(axes, groups.items(), strict=True):
             for k, (name, values) in enumerate(series.items()):
                 places = np.arange(len(names)) + 0.8 * (k + 0.5) / len(series) - 0.4
-                panel.barh(places, values, 0.8 / len(series), color=COLOURS[k], label=name)
-            for place in np.flatnonzero(np.isnan(list(series.values())).all(axis=0)).tolist():
+                colour = COLOURS[kinds.index(name) % len(COLOURS)]
+                handles[name] = panel.barh(places, values, 0.8 / len(series), color=colour)
+            for place in np.flatnonzero(
+                np.isnan(np.array(list(series.values()))).all(axis=0)
+            ).tolist():
                 panel.text(0.02, place, "does not apply", va="center", color="grey")
-            panel.set(title=title, xlabel=x, xlim=(0, 1), ylim=(len(names) - 0.5, -0.5))
+            panel.set(title=title, xlabel=x, ylim=(len(names) - 0.5, -0.5))
+            if probabilities:
+                panel.set_xlim(0, 1)
+            else:
+                panel.axvline(0, color="0.3", linewidth=0.6)
         axes[0].set_yticks(range(len(names)), list(map(shortened, names)))
+        columns = 4 if probabilities else len(groups)
         figure.legend(
-            *axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=4, frameon=False
+            handles.values(), handles, loc="outside lower center", ncols=columns, frameon=False
         )
     return figure

@@ -1,15 +1,20 @@
 """Directed graphs with boxes for nodes, as DOT or as a picture."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from jaxot.base.errors import JaxotError
 from jaxot.base.files import PathLike, write_whole
 from jaxot.base.text import printable
 from jaxot.present.parts.graph import FILLS, Arrow, Node
 
 if TYPE_CHECKING:
     from jaxot.present.parts.figures import Picture
+
+MAX_NODES = 300
+_BREAK = "\n"
 
 
 @dataclass(frozen=True)
@@ -20,13 +25,18 @@ class Diagram:
 
     def dot(self) -> str:
         """Graphviz source."""
-        lines = ['  node [shape=box, style="rounded,filled"];', f"  label={_quoted(self.caption)};"]
+        lines = [
+            '  node [shape=box, style="rounded,filled"];',
+            f"  label={_quoted(self.caption.split(_BREAK))};",
+        ]
         for number, node in enumerate(self.nodes):
-            text = _quoted("\n".join(map(printable, node.lines)))
+            gap = [""] if node.remarks else []
+            text = _quoted([*node.lines, *gap, *node.remarks])
             lines.append(f'  {number} [label={text}, fillcolor="{FILLS[node.kind]}"];')
-        for tail, head, label, dashed in self.arrows:
+        for tail, head, label, dashed, width in self.arrows:
             style = ", style=dashed" if dashed else ""
-            lines.append(f"  {tail} -> {head} [label={_quoted(label)}{style}];")
+            style += f", penwidth={width:.2f}" if width != 1 else ""
+            lines.append(f"  {tail} -> {head} [label={_quoted(label.split(_BREAK))}{style}];")
         return "\n".join(["digraph {", *lines, "}\n"])
 
     def picture(self) -> "Picture":
@@ -45,6 +55,12 @@ class Diagram:
         return self.picture().render("png")
 
 
-def _quoted(text: str) -> str:
+def check_size(nodes: int) -> int:
+    if not 1 <= nodes <= MAX_NODES:
+        raise JaxotError(f"A diagram can show 1 to {MAX_NODES} boxes, not {nodes}.")
+    return nodes
+
+
+def _quoted(lines: Iterable[str]) -> str:
     escapes = {"\\": "\\\\", '"': '\\"', "\n": "\\n", "&": "&amp;"}
-    return '"' + text.translate(str.maketrans(escapes)) + '"'
+    return '"' + "\n".join(map(printable, lines)).translate(str.maketrans(escapes)) + '"'

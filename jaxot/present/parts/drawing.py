@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.font_manager import FontProperties
@@ -15,17 +16,24 @@ from jaxot.present.parts.graph import FILLS, Arrow, Node
 from jaxot.present.parts.layout import lay_out
 
 _FONT, _LINE, _PADDING, _GAP = 7.5, 9.5, 4, 20
+_REMARK: dict[str, Any] = {"color": "#204A6E", "style": "italic"}
 
 
 def draw(nodes: Sequence[Node], arrows: Sequence[Arrow], caption: str) -> Picture:
-    texts = [[shortened(line, 70) for line in node.lines] for node in nodes]
-    sizes = np.array([(max(map(_width, lines)), _LINE * len(lines)) for lines in texts])
-    sizes += 2 * _PADDING
-    x, layer, routes = lay_out(list(sizes[:, 0] + 10), [arrow[:2] for arrow in arrows], bend=26)
-    heights = np.full(layer.max() + 1, 4.0)
+    texts = [[shortened(line, 70) for line in (*node.lines, *node.remarks)] for node in nodes]
+    sizes = np.array(list(map(_size, texts))) + 2 * _PADDING
+    labels = [[shortened(line, 40) for line in arrow.label.split("\n")] for arrow in arrows]
+    label_sizes = np.reshape(list(map(_size, labels)), (-1, 2))
+    x, layer, routes = lay_out(
+        list(sizes[:, 0] + 10), [arrow[:2] for arrow in arrows], list(label_sizes[:, 0] + 8)
+    )
+    spots = np.array([route[1] for route in routes], int)
+    heights, widths = np.full(layer.max() + 1, 4.0), np.zeros(len(x))
     np.maximum.at(heights, layer[: len(nodes)], sizes[:, 1])
+    np.maximum.at(heights, layer[spots], label_sizes[:, 1] - _LINE / 2)
+    widths[: len(nodes)], widths[spots] = sizes[:, 0], label_sizes[:, 0]
     y = -((heights + _GAP).cumsum() - heights / 2)[layer]
-    margin = np.append(sizes[:, 0] / 2, np.zeros(len(x) - len(nodes))) + 15
+    margin = widths / 2 + 15
     left = (x - margin).min()
     right = (x + margin).max()
     bottom = y.min() - heights[-1] / 2 - 8
@@ -39,7 +47,10 @@ def draw(nodes: Sequence[Node], arrows: Sequence[Arrow], caption: str) -> Pictur
             axes.add_patch(
                 FancyBboxPatch(corner, size[0], size[1], "round,pad=0,rounding_size=3", **look)
             )
-            axes.text(x[point], y[point], "\n".join(lines), ha="center", va="center", size=_FONT)
+            for k, line in enumerate(lines):
+                spot = x[point], y[point] + _LINE * ((len(lines) - 1) / 2 - k)
+                look = _REMARK if k >= len(node.lines) else {}
+                axes.text(*spot, line, ha="center", va="center_baseline", size=_FONT, **look)
         ports = _ports(routes, x, layer, sizes)
         for number, (arrow, route) in enumerate(zip(arrows, routes, strict=True)):
             down = np.sign(y[route[0]] - y[route[-1]])
@@ -50,13 +61,22 @@ def draw(nodes: Sequence[Node], arrows: Sequence[Arrow], caption: str) -> Pictur
                 corners += [(at, y[point] + reach), (at, y[point] - reach)]
             end = ports[number, 1], y[route[-1]] + down * sizes[route[-1], 1] / 2
             path = _smooth([corners[0], *corners[2:-1], end])
-            look = {"ls": (0, (4, 2)) if arrow.dashed else "-", "lw": 0.7, "color": "0.25"}
+            look = {
+                "ls": (0, (4, 2)) if arrow.dashed else "-",
+                "lw": 0.7 * arrow.width,
+                "color": "0.25",
+            }
             axes.add_patch(FancyArrowPatch(path=path, arrowstyle="-|>", mutation_scale=7, **look))
             box = {"fc": "white", "ec": "none", "pad": 0.8}
             spot = x[route[1]], y[route[1]]
-            axes.text(*spot, arrow.label, ha="center", va="center", size=_FONT - 0.5, bbox=box)
+            label = "\n".join(labels[number])
+            axes.text(*spot, label, ha="center", va="center", size=_FONT - 0.5, bbox=box)
         axes.text((left + right) / 2, bottom, caption, ha="center", va="top", size=_FONT)
     return figure
+
+
+def _size(lines: Sequence[str]) -> tuple[float, float]:
+    return max(map(_width, lines)), _LINE * len(lines)
 
 
 def _width(line: str) -> float:

@@ -8,6 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import isotonic_regression
 
+_BEND = 9
+
 
 class Layout(NamedTuple):
     """Points are the nodes, followed by the bends of the arrows."""
@@ -18,16 +20,18 @@ class Layout(NamedTuple):
     """For each arrow, its points from tail to head."""
 
 
-def lay_out(widths: Sequence[float], arrows: Sequence[tuple[int, int]], bend: float) -> Layout:
-    """Nodes get the even layers. Each arrow has a bend, `bend` wide, in every layer it crosses."""
+def lay_out(
+    widths: Sequence[float], arrows: Sequence[tuple[int, int]], labels: Sequence[float]
+) -> Layout:
+    """Nodes get the even layers. An arrow bends in each layer it crosses, first at its label."""
     layer = _layers(len(widths), arrows)
     widths, routes = list(widths), []
-    for tail, head in arrows:
+    for (tail, head), label in zip(arrows, labels, strict=True):
         direction = 1 if layer[head] > layer[tail] else -1
         crossed = range(layer[tail] + direction, layer[head], direction)
         routes.append([tail, *range(len(layer), len(layer) + len(crossed)), head])
         layer += crossed
-        widths += [bend] + [bend / 3] * (len(crossed) - 1)
+        widths += [label] + [_BEND] * (len(crossed) - 1)
     neighbours: list[list[int]] = [[] for _ in layer]
     for a, b in itertools.chain.from_iterable(map(itertools.pairwise, routes)):
         neighbours[a].append(b)

@@ -77,7 +77,8 @@ class Tracer:
         system, device = self._contests.system, self._contests.workspace.device
         pairs = self._comparisons.pairs_of(ranks[None])
         preferences = preference(system.marks, pairs.positive, pairs.negative)
-        reached = successors(device, system, self._learner.rule, ranks, preferences)
+        before = np.tile(ranks, (len(preferences), 1))
+        reached = successors(device, system, self._learner.rule, before, preferences)
         chances = pairs.share * (reached == goal).all(axis=1)
         positive, negative = (int(x[chances.argmax()]) for x in (pairs.positive, pairs.negative))
         was, now = (np.sign(each[:, None].astype(int) - each) for each in (ranks, goal))

@@ -43,5 +43,5 @@ def diagram_of(
     states = Hierarchies(system.constraints, Layout.of(size).decode(keys, size))
     standards = Standards(contests, [target], CRITERIA, request.judge)
     return state_diagram(
-        states, settled.matrix, settled.start, settled.limits, standards, max_states
+        states, settled.matrix, settled.start, settled.limits, standards, learner, max_states
     )

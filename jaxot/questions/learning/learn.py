@@ -1,23 +1,23 @@
 """How likely is a learner to acquire each target, and how soon?"""
 
 import dataclasses
+import functools
 import logging
-import numbers
 from collections.abc import Sequence
 from concurrent.futures import Executor
 
-from jaxot.base.errors import JaxotError
 from jaxot.base.files import PathLike
 from jaxot.learners.learner import Learner, as_learner
+from jaxot.markov.flatness import SHORTEST
 from jaxot.model.initial import Initial
 from jaxot.model.system import System
 from jaxot.model.target import Target
 from jaxot.questions.learning.estimating import with_estimates
-from jaxot.questions.learning.likeliest import FINEST_TOLERANCE, for_bounds
+from jaxot.questions.learning.likeliest import check_tolerance, for_bounds
 from jaxot.questions.learning.results import Result, Results
 from jaxot.questions.learning.saved import SavedResults
 from jaxot.questions.learning.solving import Job
-from jaxot.questions.request import Request, Targets, check_steps, check_threshold
+from jaxot.questions.request import Request, Targets, check_seed, check_steps, check_threshold
 from jaxot.questions.setting import Setting
 from jaxot.run.batches import Batches, Fallback
 from jaxot.run.devices import DeviceLike
@@ -33,7 +33,7 @@ def learn(
     initial: Initial = "monostratal",
     targets: Targets = None,
     *,
-    steps: int = 50,
+    steps: int | None = None,
     judge: str = "refined",
     criteria: Sequence[str] | None = None,
     threshold: float = 0.9,
@@ -52,7 +52,8 @@ def learn(
         initial: a named set or a hierarchy; a list of them, which is united; or a dictionary
             of them with weights.
         targets: names, rankings, `"data"` or `Target`s. The default is the whole typology.
-        steps: how many tokens the curves run to. The limit does not depend on it.
+        steps: how many tokens the curves run to: by default 50, and in a plot until they are flat.
+            The limit does not depend on it.
         judge: `refined` judges a random refinement of the learner's hierarchy, `pooled` the
             hierarchy as it stands.
         criteria: by default, all that apply.
@@ -67,15 +68,10 @@ def learn(
         executor: where to run the work. The default is this machine's cores.
         distributed: run it on the cluster of `join_cluster`.
     """
-    learner, steps = as_learner(learner), check_steps(steps)
+    learner, length = as_learner(learner), check_steps(SHORTEST if steps is None else steps)
     check_threshold(threshold)
-    if not (isinstance(seed, numbers.Integral) and 0 <= seed < 2**63):
-        raise JaxotError(f"A seed is a whole number from 0, not {seed!r}.")
-    if tolerance is not None and not FINEST_TOLERANCE <= tolerance < 0.5:
-        raise JaxotError(
-            f"The tolerance must be from {FINEST_TOLERANCE:g} to below 0.5, not {tolerance}. "
-            "Leave it out for exact results."
-        )
+    check_seed(seed)
+    check_tolerance(tolerance)
     request = Request.checked(
         system,
         targets,
@@ -88,19 +84,33 @@ def learn(
         distributed=distributed,
     )
     ranks, weights = request.initial_states
-    setting = Setting.of(learner, request.targets, request.initial, len(ranks))
-    job = Job(learner, ranks, weights, steps, judge, request.criteria, per_initial, tolerance)
+    job = Job(learner, ranks, weights, length, judge, request.criteria, per_initial, tolerance)
+    results = _results(request, job, threshold, seed, length, checkpoint)
+    if shortfall := results.shortfall():
+        logging.getLogger("jaxot").warning(shortfall)
+    return dataclasses.replace(results, may_lengthen=steps is None)
+
+
+def _results(
+    request: Request,
+    job: Job,
+    threshold: float,
+    seed: int,
+    steps: int,
+    checkpoint: PathLike | None = None,
+) -> Results:
+    system, learner = request.system, job.learner
+    job = dataclasses.replace(job, steps=check_steps(steps))
+    setting = Setting.of(learner, request.targets, request.initial, len(job.initial))
     resources = _beside_results(request, job)
     saved = None if checkpoint is None else SavedResults(checkpoint, system, job)
-    options = {"learner": learner.name, "initial": str(request.initial), "steps": steps}
-    options |= {"judge": judge, "tolerance": tolerance, "threshold": threshold}
+    options = {"learner": learner.name, "initial": str(request.initial), "steps": job.steps}
+    options |= {"judge": job.judge, "tolerance": job.tolerance, "threshold": threshold}
     provenance = system.provenance(options)
     found = with_estimates(request, job, _collect(request, resources, job, saved), seed)
     found = [each.stamped(provenance, seed) for each in found]
-    results = Results(request, options, found, learner, setting, resources.here())
-    if shortfall := results.shortfall():
-        logging.getLogger("jaxot").warning(shortfall)
-    return results
+    again = functools.partial(_results, request, job, threshold, seed)
+    return Results(request, options, found, learner, setting, resources.here(), again, False)
 
 
 def _beside_results(request: Request, job: Job) -> Resources:
@@ -125,7 +135,9 @@ def _collect(
             saved.put(result)
 
     if missing := [target for target in request.targets if target not in found]:
-        fallback = Fallback(job.bound, for_bounds(resources.here(), job.tolerance))
+        fallback = Fallback(
+            job.bound, for_bounds(resources.here(), job.tolerance), "Finding only bounds"
+        )
         batches = Batches(resources, request.system, job.solve, keep, fallback)
         batches.run(missing, len(job.initial), job.most_together(request.system))
     return [found[target] for target in request.targets]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from jaxot.base.errors import OverBudgetError
+from jaxot.base.errors import JaxotError, OverBudgetError
 from jaxot.learners.learner import Learner
 from jaxot.markov.bounded import BoundedSearch, Settled
 from jaxot.markov.components import TOLERANCE
@@ -62,6 +62,15 @@ def likeliest(
         raise OverBudgetError(f"The likeliest states do not fit a budget of {workspace.stated}.")
     keys = chain.search.index.fetch()[chain.state_of_row.array]
     return Likeliest(settled, keys, TOLERANCE if settled.lost is None else residual)
+
+
+def check_tolerance(tolerance: float | None) -> float | None:
+    if tolerance is not None and not FINEST_TOLERANCE <= tolerance < 0.5:
+        raise JaxotError(
+            f"The tolerance must be from {FINEST_TOLERANCE:g} to below 0.5, not {tolerance}. "
+            "Leave it out for exact results."
+        )
+    return tolerance
 
 
 def for_bounds(resources: Resources, tolerance: float | None) -> Resources:

@@ -1,6 +1,6 @@
 """What `learn` returns."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -8,10 +8,12 @@ import numpy as np
 
 from jaxot.base.text import bound, listed
 from jaxot.learners.learner import Learner
+from jaxot.markov.flatness import SHORTEST, flat_from, lengths_to_try
 from jaxot.model.initial import Mixture
 from jaxot.model.system import System
 from jaxot.model.target import Target
 from jaxot.present import learning as present
+from jaxot.present import learning_curves
 from jaxot.present.parts.blocks import Block
 from jaxot.present.parts.diagram import Diagram
 from jaxot.present.parts.export import Exported, Tidy
@@ -42,6 +44,8 @@ _PLAIN = (
 )
 _SCORED = ("curve", "limit", "halted")
 _LOOSE = 0.01
+_WORK_PER_STATE = 3
+"""For one step of the curves, most states being merged before it."""
 
 
 class Errors(NamedTuple):
@@ -167,6 +171,13 @@ class Result(Exported):
         estimate = self.estimate and self.estimate.stamped(provenance, seed)
         return replace(self, provenance=provenance, per_initial=details, estimate=estimate)
 
+    def up_to(self, steps: int) -> "Result":
+        def cut(curves: Scores) -> Scores:
+            return curves.changed({name: curve[: steps + 1] for name, curve in curves.items()})
+
+        errors = self.own_errors and self.own_errors._replace(curve=cut(self.own_errors.curve))
+        return replace(self, curve=cut(self.curve), own_errors=errors)
+
     def reaches(self, tolerance: float | None) -> bool:
         """Whether it is as precise as was asked; None asks for exact results."""
         return self.error <= 1e-6 and self.exact if tolerance is None else self.error <= tolerance
@@ -194,6 +205,10 @@ class Results(ByTarget[Result]):
     setting: Setting
     resources: Resources
     """What is left beside these results, for diagrams and explanations."""
+    solve_again: Callable[[int], "Results"]
+    """For another number of steps."""
+    may_lengthen: bool
+    """Whether the number of steps was left to the default."""
 
     @property
     def _entries(self) -> Sequence[Result]:
@@ -253,11 +268,43 @@ class Results(ByTarget[Result]):
         """Labelled arrays over target, criterion and tokens. NaN marks what is unavailable."""
         return present.as_xarray(self.results, self.system.provenance(self.options))
 
+    def with_steps(self, steps: int) -> "Results":
+        """The same results with curves of this length, which is then kept."""
+        if steps > self.options["steps"]:
+            return self.solve_again(steps)
+        options = self.options | {"steps": steps}
+        provenance = self.system.provenance(options)
+        cut = [replace(each.up_to(steps), provenance=provenance) for each in self]
+        return replace(self, options=options, results=cut, may_lengthen=False)
+
+    def until_flat(self) -> "Results":
+        """With curves that run until they are close to their limits, unless `steps` was given.
+
+        They stop at 10,000 tokens, and sooner for large chains.
+        """
+        if not self.may_lengthen or any(each.is_loose for each in self):
+            return self
+        longer, work = self, _WORK_PER_STATE * sum(each.states for each in self)
+        for steps in (SHORTEST, *lengths_to_try(work)):
+            longer = longer.with_steps(steps)
+            lengths = [
+                flat_from(each.curve[name], each.limit[name])
+                for each in longer
+                for name in each.curve
+            ]
+            if None not in lengths:
+                return longer.with_steps(max(filter(None, lengths), default=SHORTEST))
+        return longer
+
     def plot(
-        self, criteria: Sequence[str] = ("extensional", "superset"), title: str | None = None
+        self,
+        criteria: Sequence[str] = ("extensional", "superset"),
+        title: str | None = None,
+        *,
+        labels: Sequence[str] | None = None,
     ) -> "Picture":
-        """The curves, one panel per criterion. Named languages stand out among many."""
-        return present.plot(self, criteria, title)
+        """The curves of `until_flat`, a panel for each criterion. `labels` picks those to name."""
+        return learning_curves.plot(self.until_flat(), criteria, title, labels)
 
     def diagram(self, target: int | str, max_states: int = 40) -> Diagram:
         """One target's state diagram, found within this run's tolerance and memory budget."""

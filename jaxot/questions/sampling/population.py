@@ -18,7 +18,7 @@ from jaxot.questions.sampling.walking import ExactWalker
 from jaxot.tables.contests import Contests
 from jaxot.tables.dense import dense_tables, mean_cells, rounded_up
 
-_HURRIED_WORK = 10**8
+_HURRIED_WORK, _TOKENS_PER_TRAIL = 10**8, 64
 _PAGES_PER_BLOCK, _PAGES_PER_CALL = 8, 800
 """In tableau cells: what the learners that run together evaluate in one step, and in one call."""
 
@@ -51,6 +51,15 @@ class Outcome(NamedTuple):
     judged: np.ndarray
     """[learner, time, constraint]: rank vectors, which may have gaps. If the learner has noise,
     the last two are those of one noisy evaluation, halfway and at the end."""
+
+
+class Trail(NamedTuple):
+    """Some consecutive learners, after some consecutive numbers of tokens."""
+
+    first_learner: int
+    first_token: int
+    ranks: np.ndarray
+    """[token, kind, learner, constraint], with ties. A learner with noise has a second kind."""
 
 
 class Population:
@@ -87,6 +96,32 @@ class Population:
             found = [np.asarray(each).astype(np.uint8) for time, each in course if time in times]
             yield np.stack(found)[:, : len(numbers) - first * self._lanes]
 
+    def trails(self, tokens: int) -> Iterator[Trail]:
+        """Every learner's order after every token: one block of learners after another."""
+        device, last, count = self._device, self.plan.learner.stages()[-1], self.plan.learners
+        kinds, room = 1 + last.has_noise, 1 if self._walker else _TOKENS_PER_TRAIL
+        times = np.append(np.arange(0, tokens, min(room, self._steps_per_call)), tokens)
+        for lanes in self._blocks(np.arange(count)):
+            first, targets = int(lanes[0]), (lanes // count).astype(np.int32)
+            keys, states = self._start(lanes)
+            ranks = simulation.orders(device, last, states, keys, kinds=kinds)
+            yield Trail(first, 0, np.asarray(ranks)[None, :, : count - first])
+            for stage, span in self._spans(times):
+                self._workspace.pause(f"token {span.start:,}")
+                if self._walker:
+                    states = self._advance(stage, states, targets, keys, span)
+                    ranks = np.asarray(simulation.orders(device, last, states, keys, kinds=kinds))[
+                        None
+                    ]
+                else:
+                    who = states, targets, keys, np.array([span.start, span.stop])
+                    states, ranks = simulation.trail(
+                        device, stage, last, self._environment, *who, room=room, kinds=kinds
+                    )
+                yield Trail(
+                    first, span.start + 1, np.asarray(ranks)[: len(span), :, : count - first]
+                )
+
     def speak(self, state: np.ndarray, key: np.ndarray, count: int) -> np.ndarray:
         """The rank vectors of some grammars that one learner evaluates with."""
         learner = self.plan.learner.stages()[-1]
@@ -109,15 +144,20 @@ class Population:
         self, lanes: np.ndarray, keys: Array, states: Array | np.ndarray, times: np.ndarray
     ) -> Iterator[tuple[int, Array | np.ndarray]]:
         """The learners' states at each of these times, which start with 0."""
-        stages, targets = self.plan.learner.stages(), (lanes // self.plan.learners).astype(np.int32)
+        targets, wanted = (lanes // self.plan.learners).astype(np.int32), set(times.tolist())
+        yield 0, states
+        for stage, span in self._spans(times):
+            states = self._advance(stage, states, targets, keys, span)
+            if span.stop in wanted:
+                yield span.stop, states
+
+    def _spans(self, times: np.ndarray) -> Iterator[tuple[Sampled, range]]:
+        """The tokens between these times, cut where the learner enters another of its stages."""
+        stages = self.plan.learner.stages()
         # A token belongs to the stage in which its middle lies.
         stage_starts = np.ceil(np.arange(len(stages)) * times[-1] / len(stages) - 0.5).astype(int)
-        yield 0, states
         for start, stop in itertools.pairwise(np.union1d(times, stage_starts).tolist()):
-            stage = stages[np.searchsorted(stage_starts, start, side="right") - 1]
-            states = self._advance(stage, states, targets, keys, range(start, stop))
-            if stop in times:
-                yield stop, states
+            yield stages[np.searchsorted(stage_starts, start, side="right") - 1], range(start, stop)
 
     def _run(self, lanes: np.ndarray, times: np.ndarray) -> Outcome:
         plan, last_stage = self.plan, self.plan.learner.stages()[-1]

@@ -148,6 +148,11 @@ class Samples(ByTarget[Sample]):
         """Labelled arrays over target, criterion and tokens. NaN marks what was not measured."""
         return present.as_xarray(self.samples, self.system.provenance(self.options))
 
-    def plot(self, criteria: Sequence[str] = ("extensional", "superset")) -> "Picture":
-        """The curves, with their intervals as bands."""
-        return present.plot(self, criteria)
+    def plot(
+        self,
+        criteria: Sequence[str] = ("extensional", "superset"),
+        *,
+        labels: Sequence[str] | None = None,
+    ) -> "Picture":
+        """The curves, with their intervals as bands. `labels` picks the targets to name."""
+        return present.plot(self, criteria, labels)

@@ -1,0 +1,1 @@
+"""The results of `stages` as tables, exports and pictures."""

@@ -1,0 +1,239 @@
+"""The path of acquisition as tables."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from jaxot.base.text import bound, counted, listed
+from jaxot.present import remarks
+from jaxot.present.parts.blocks import Block, Heading, Paragraph
+from jaxot.present.parts.table import Table
+from jaxot.present.stages import naming
+from jaxot.present.stages.naming import InputSet
+
+if TYPE_CHECKING:
+    from jaxot.markov.routes import Routes
+    from jaxot.questions.stages.acquisition import Acquisition, Stages
+
+MOST_IN_FULL, _MOST_STAGES = 3, 16
+_LINE, _MOST_LINES = 80, 6
+
+
+def all_targets(stages: Stages) -> list[Block]:
+    setting = Paragraph(" ".join(stages.setting))
+    if len(stages) <= MOST_IN_FULL:
+        return [*(block for each in stages for block in one_target(each)), setting]
+    conflicts = {each.target.name: each.conflict for each in stages}
+    headline = remarks.conflicts(conflicts, dict.fromkeys(conflicts, False))
+    return [*headline, overview(stages), setting]
+
+
+def one_target(acquisition: Acquisition) -> list[Block]:
+    name, sets = acquisition.target.name, naming.input_sets(acquisition)
+    title = f"{name}: the {_kind(acquisition)}path of acquisition"
+    names = acquisition.inputs
+    return [
+        Heading(f"{title} {remarks.for_learner(acquisition.provenance['options'])}"),
+        *remarks.conflicts({name: acquisition.conflict}, {name: False}),
+        _inputs(acquisition, sets),
+        *_members(acquisition, sets),
+        *([_before(acquisition, sets)] if len(sets) > 1 else []),
+        _routes("orders of first mastery", acquisition, acquisition.orders, [
+            _order(names, route.labels) for route in acquisition.orders.likeliest
+        ]),
+        _stages(acquisition),
+        _routes("sequences of stages", acquisition, acquisition.sequences, [
+            " → ".join(map(naming.stage_name, route.labels))
+            for route in acquisition.sequences.likeliest
+        ]),
+        Paragraph(" ".join([*_halting(acquisition), *_basis(acquisition)])),
+    ]  # fmt: skip
+
+
+def _kind(acquisition: Acquisition) -> str:
+    return "SAMPLED " if acquisition.sampling else ""
+
+
+def overview(stages: Stages) -> Table:
+    rows = []
+    for each in stages:
+        (labels, probability), *_ = each.orders.likeliest or [((), None)]
+        figures = [each.halting, _tenths(each.updates.mean), *each.quantiles.values()]
+        order = _order(each.inputs, labels) if labels else None
+        name = f"{each.target.name} (SAMPLED)" if each.sampling else each.target.name
+        rows.append([name, len(each.stages), *figures, probability, order])
+    shares = [f"{share:.0%} by" for share in stages[0].quantiles]
+    header = ["target", "stages", "halting", "updates", *shares, "probability", "likeliest order"]
+    notes = [
+        "`50% by` is the token by which half of the learners that halt have halted. The order is "
+        "that of first mastery.",
+        f"For the whole report, name up to {MOST_IN_FULL} targets with --target. --json and --csv "
+        "have all.",
+    ]
+    if sampled := [each for each in stages if each.sampling]:
+        notes += _basis(sampled[0])[:1]
+    if errors := [each.error for each in stages if each.error is not None]:
+        notes.append(
+            f"Every probability that is not sampled is within {bound(max(errors))} of the truth."
+        )
+    title = f"{stages.system.name}: the path of acquisition {remarks.for_learner(stages.options)}"
+    return Table(title, header, rows, "\n".join(notes))
+
+
+def _inputs(acquisition: Acquisition, sets: Sequence[InputSet]) -> Table:
+    columns = {"ever mastered": acquisition.mastered, "lost again": acquisition.lost}
+    if acquisition.limit is None:
+        columns["right at the end"] = acquisition.right[:, -1]
+    else:
+        columns["right in the limit"] = acquisition.limit
+    if acquisition.right_with_noise is not None:
+        columns["with noise"] = acquisition.right_with_noise[:, -1]
+    rows = [
+        [
+            name,
+            _span(acquisition.first[own], ",.1f"),
+            *(_span(c[own], ".4f") for c in columns.values()),
+        ]
+        for name, own in sets
+    ]
+    notes = [
+        "An input is mastered when the grammar is certain to get it right.",
+        "`after tokens` is the mean until that first happens, among the learners for whom it does.",
+    ]
+    if unheard := len(acquisition.target.base) - len(acquisition.inputs):
+        notes.append(f"Left out: {counted(unheard, 'input')} for which the target has no form.")
+    return Table(
+        "Inputs, the earliest first", ["input", "after tokens", *columns], rows, "\n".join(notes)
+    )
+
+
+def _members(acquisition: Acquisition, sets: Sequence[InputSet]) -> Iterator[Table]:
+    names, rows = acquisition.inputs, []
+    per_line = max(1, _LINE // (max(map(len, names)) + 3))
+    for name, own in sets:
+        lines = (
+            [own[k : k + per_line] for k in range(0, len(own), per_line)] if len(own) > 1 else []
+        )
+        for k, line in enumerate(lines[:_MOST_LINES]):
+            rest = own[k * per_line :] if k == _MOST_LINES - 1 else line
+            rows.append(["" if k else name, naming.some_inputs(names, rest, per_line)])
+    title, note = "Inputs that are always mastered together", ""
+    if len(sets) < len(acquisition.groups):
+        title = "Inputs that tend to be mastered together"
+        note = f"Their rows above give the range. --json and --csv have each of the {len(names):,}."
+    if rows:
+        yield Table(title, ["row", "inputs"], rows, note)
+
+
+def _before(acquisition: Acquisition, sets: Sequence[InputSet]) -> Table:
+    def cell(first: InputSet, second: InputSet) -> str | None:
+        least = acquisition.before[np.ix_(first.inputs, second.inputs)].min()
+        return None if first is second else f"{least:.3f}"
+
+    rows = [[k, own.name, *(cell(own, other) for other in sets)] for k, own in enumerate(sets, 1)]
+    note = "What is missing from 1 in a pair: both at one token, or neither ever."
+    if len(sets) < len(acquisition.groups):
+        note = "Each figure is the least over the pairs of inputs."
+    title = "The probability that the row is mastered before the column"
+    return Table(title, ["", "input", *map(str, range(1, len(sets) + 1))], rows, note)
+
+
+def _stages(acquisition: Acquisition) -> Table:
+    shown, names, rows = naming.likeliest_stages(acquisition, _MOST_STAGES), acquisition.inputs, []
+    for position in shown:
+        stage = acquisition.stages[position]
+        figures = stage.visited, stage.final, _tenths(stage.duration), len(stage.mastered)
+        says = "; ".join(naming.sayings(names, stage.says, 3 if max(map(len, names)) < 8 else 1))
+        rows.append([naming.stage_name(position), *figures, says])
+    header = ["stage", "visited", "final", "tokens", "mastered", "the learner says"]
+    notes = [
+        "A stage is a set of mastered inputs. `final` is the share of learners that end in it.",
+        "`tokens` is the mean length of a first stay, of those that end.",
+    ]
+    if len(shown) < len(acquisition.stages):
+        notes.append(f"These are the likeliest of {len(acquisition.stages):,} stages.")
+    return Table("Stages", header, rows, "\n".join(notes))
+
+
+def _routes(what: str, acquisition: Acquisition, routes: Routes, described: list[str]) -> Table:
+    rows = [[r.probability, text] for r, text in zip(routes.likeliest, described, strict=True)]
+    is_certain = routes.others <= min((route.probability for route in routes.likeliest), default=0)
+    note = (
+        f"No other has more than {routes.others:.2g}." if routes.others else "There are no others."
+    )
+    if acquisition.sampling or not acquisition.exact:
+        note = ""
+    title = f"The likeliest {what}" if is_certain else f"The likeliest {what} that were found"
+    return Table(title, ["probability", what.split()[0][:-1]], rows, note)
+
+
+def _order(names: Sequence[str], steps: Sequence[Sequence[int]]) -> str:
+    most = len(names) if len(names) <= naming.MOST_SETS else 1
+    start, *later = (naming.some_inputs(names, inputs, most) for inputs in steps)
+    return " → ".join([start or "none", *later])
+
+
+def _halting(acquisition: Acquisition) -> Iterator[str]:
+    (mean, most), halting = acquisition.updates, acquisition.halting
+    if mean is None:
+        yield f"No learner {'halts' if acquisition.exact else 'was seen to halt'}."
+        return
+    by = listed(
+        f"{share:.0%} {f'after over {acquisition.tokens_tried:,}' if k is None else f'by {k:,}'}"
+        for share, k in acquisition.quantiles.items()
+    )
+    greatest = (
+        f"at most {most:,}"
+        if most is not None
+        else "there is no greatest number, as they can cycle"
+    )
+    if acquisition.sampling:
+        greatest = f"at most {most:,} in this sample"
+    elif not acquisition.exact:
+        greatest = "the greatest number is not known"
+    if halting is None:
+        yield (
+            f"Learners change their order of constraints {mean:,.1f} times on average, and "
+            f"{greatest}. They enter the stage in which they end: {by} tokens."
+        )
+        return
+    yield (
+        f"Learners halt with probability {halting:.4f}. Those that do make {mean:,.2f} updates on "
+        f"average, and {greatest}. They halt: {by} tokens."
+    )
+
+
+def _basis(acquisition: Acquisition) -> list[str]:
+    if sampling := acquisition.sampling:
+        notes = [
+            f"SAMPLED from {counted(sampling.learners, 'learner')} (seed {sampling.seed}): each "
+            f"probability is within {sampling.margin:.3f} of the truth, with 95% confidence.",
+            f"All figures are about the first {counted(sampling.tokens, 'token')}, and rare stages "
+            "may be missing.",
+        ]
+        if acquisition.right_with_noise is not None:
+            notes.append("Mastery is judged without noise, by the order of a learner's values.")
+        if sampling.still_moving:
+            notes.append("Learners were still changing: these are not limits. Give more --steps.")
+        return notes
+    notes = [f"Every probability is within {bound(acquisition.error or 0)} of the truth."]
+    if not acquisition.exact:
+        notes.append(
+            f"Only the {acquisition.states:,} likeliest states were followed. Means and quantiles "
+            "are of the learners that stay among them, and rare stages may be missing."
+        )
+    return notes
+
+
+def _span(values: np.ndarray, form: str) -> str | None:
+    if np.isnan(values).all():
+        return None
+    low, high = (format(each, form) for each in (np.nanmin(values), np.nanmax(values)))
+    return low if low == high else f"[{low}, {high}]"
+
+
+def _tenths(value: float | None) -> str | None:
+    return None if value is None else f"{value:,.1f}"

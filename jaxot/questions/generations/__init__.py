@@ -1,0 +1,1 @@
+"""Which languages survive being handed on."""

@@ -1,0 +1,1 @@
+"""What is learned first, and what the learner says on the way."""

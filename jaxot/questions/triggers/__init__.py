@@ -1,0 +1,1 @@
+"""The Triggering Learning Algorithm in a space of parameters."""
