@@ -101,7 +101,7 @@ def test_a_search_sends_the_device_no_array_as_long_as_its_states(monkeypatch):
 
         return call(kernel, device, *jax.tree.map(put, arguments), **settings)
 
-    system = random_system(0, constraints=8, inputs=8, candidates=30)
+    system = random_system(0, constraints=8, inputs=8, candidates=12)
     search, table = search_of(system, "variationist-rip-cd", "monostratal", tiny_cpu())
     monkeypatch.setattr(Kernel, "__call__", measured)
     monkeypatch.setattr(Device, "put", lambda *_: pytest.fail("An array was sent."))

@@ -231,16 +231,18 @@ def test_praat_ends_with_the_same_hierarchies(load, learner):
 )
 def test_praat_has_the_same_success_rate_for_the_gla(parsing, rule):
     system = jaxot.load("stress:2-3")
-    target, slow = jaxot.typology(system)[40], Oracle(system)
+    target = jaxot.typology(system)[40]
     values, _ = learn_in_praat(
         target, Settings(parsing == "rip", rule, 2, 1), "monostratal", 3000, 40, 2
     )
     ranks = np.argsort(
         np.argsort(-values.round(9) + np.random.default_rng(0).random(values.shape) * 1e-10)
     )
+    # No candidate has ten marks, so they can be read as the digits of one number.
+    penalties = 10 ** (len(system.constraints) - ranks) @ system.marks.T
+    least = np.minimum.reduceat(penalties, system.bounds[:-1], axis=1)[:, system.input_of]
     praat = sum(
-        {slow.overt[row] for row in slow.language(tuple(r))} == target.extension
-        for r in ranks.tolist()
+        set(np.array(system.overt)[wins]) == target.extension for wins in penalties == least
     )
     learner = GLA(parsing, calibrated="2012" in rule)
     (found,) = jaxot.sample(system, learner, targets=target, learners=10_000, steps=40)

@@ -107,6 +107,7 @@ CLEAN = table(
 )
 LAYOUTS = {
     "tabs and a title": "Word orders\n\n" + CLEAN.replace(",", "\t").replace("\n", "\r\n"),
+    "parameters named like counts": CLEAN.replace("head,V2", "weight,N"),
     "signs": CLEAN.replace(",0", ",-").replace(",1", ",+"),
     "words": CLEAN.replace("A,0", "A,last").replace(",1,0", ",first,0").replace(",1,1", ",first,1"),
     "names once": table(
@@ -146,11 +147,12 @@ def test_a_table_as_people_type_it_gives_the_clean_result(file, layout):
         (CLEAN.replace("sentence", "item"), "--column HEADING=sentence"),
         (CLEAN.replace("A,0,0,S O", "A,0,1,S O"), 'line 3: "V2" differs from line 2'),
         (CLEAN.replace("C,1,1", "C,2,1"), '"head" has the values 0, 1 and 2'),
-        (CLEAN.replace("C,1,1", "C,1,0"), '"B" and "C" have the same settings'),
+        (CLEAN.replace("B,1,0", "B,1,1"), '"B" and "C" have the same settings'),
         (CLEAN.replace("C,1,1", "C,1,"), 'line 6: "V2" has no value'),
         (CLEAN + "C,1,1,\n", 'line 8: "sentence" is empty'),
         (LAYOUTS["bits"].replace("00,", "0,"), "drops leading zeros"),
         (LAYOUTS["frequencies"].replace(",5", ",0"), "at least one sentence"),
+        (CLEAN.replace("\n", ",1\n"), "is always 1, so it may be no parameter"),
         ("grammar,head,sentence\n", "no sentences follow"),
     ],
 )

@@ -22,7 +22,6 @@ ROLES = ("grammar", "parameter", "sentence", "frequency", "other")
 _HEADINGS = {
     "grammar": r"(grammar|language|lang|target)s?( ?(name|id|no|number))?|name",
     "sentence": r"(sentence|string|pattern|trigger|utterance|word order)s?( (type|pattern)s?)?",
-    "frequency": r"weights?|n|p",
 }
 _ADVICE = f"Say what it holds with --column NAME=ROLE, where ROLE is {listed(ROLES, 'or')}."
 _HEADER_WITHIN = 20
@@ -65,6 +64,7 @@ class _Reader:
         ]
         if not self._body:
             raise source.error(self._header.line, "no sentences follow the header.")
+        self._chosen: set[int] = set()
         self._columns = self._roles(width, chosen)
 
     def space(self) -> ParameterSpace:
@@ -108,7 +108,9 @@ class _Reader:
         unused, by_role = dict(chosen), collections.defaultdict[str, list[int]](list)
         for column in range(width):
             heading, number = self._header.cell(column), str(self._source.column_number(column))
-            role = unused.pop(heading, None) or unused.pop(number, None) or _role_of(heading)
+            if role := unused.pop(heading, None) or unused.pop(number, None):
+                self._chosen.add(column)
+            role = role or _role_of(heading)
             if role or any(row.cells[column] for row in self._body):
                 by_role[role or "parameter"].append(column)
         for name in unused:
@@ -116,7 +118,7 @@ class _Reader:
         for role in ("grammar", "sentence", "frequency"):
             if len(by_role[role]) > 1:
                 rivals = listed(f'"{self._heading(column)}"' for column in by_role[role])
-                problem = f"{rivals} could each be the {role}. Give the others --column NAME=other."
+                problem = f"{rivals} could each be the {role}. {_ADVICE}"
                 raise self._source.error(self._header.line, problem)
         if not by_role["sentence"] or not (by_role["grammar"] or by_role["parameter"]):
             problem = "a space needs a column of sentences, and columns of parameters."
@@ -174,6 +176,9 @@ class _Reader:
             )
         if set(signs.values()) == {False, True}:
             return [int(bool(signs[cell])) for cell in cells]
+        if len(signs) == 1 and column not in self._chosen:
+            problem = f'"{self._heading(column)}" is always {cells[0]}, so it may be no parameter.'
+            raise self._source.error(self._header.line, f"{problem} {_ADVICE}")
         if len(signs) > 2:
             raise self._source.error(
                 rows[cells.index(list(signs)[2])].line,

@@ -28,6 +28,7 @@ def setting(space: ParameterSpace, options: Mapping[str, Any]) -> list[str]:
     said, starts = space.shares.data, space.shares.indptr[:-1]
     is_even = (np.maximum.reduceat(said, starts) == np.minimum.reduceat(said, starts)).all()
     lines = [
+        f"The parameters are {listed(space.parameters, limit=len(space.parameters))}.",
         f"A teacher says its sentences {'equally often' if is_even else 'by their frequencies'}.",
         f"Learners start from {shortened(options['initial'])}.",
     ]

@@ -22,7 +22,7 @@ from jaxot.tables.orders import Orders
 
 NEGLIGIBLE = 1e-14
 _BLOCK_STATES = 1 << 13
-_FIRST_TRY = 20_000
+_FIRST_TRY, _LATER = 20_000, 16
 _WORK_PER_CONDITION = 50
 _LOOSE_PART = 5
 """In a bound, connected sets have at most so many conditions."""
@@ -58,15 +58,22 @@ class Volumes:
         is_open = np.column_stack([tied for _, tied in decided])
         high = low + is_open
         for allowed, in_all in _rounds(workspace.patience):
-            stop = workspace.work + in_all
+            before = workspace.work
             for state, f in zip(*is_open.nonzero(), strict=True):
                 parts = _parts(deciders[f].tied(workspace, ranks[state]))
                 low[state, f], high[state, f] = self._product(parts, allowed)
-                if workspace.work > stop:
+                if workspace.work - before > (in_all // 4 if self._is_hopeless else in_all):
                     break
             is_open &= high - low > NEGLIGIBLE
         columns = list(map(distinct.index, formulas))
         return Shares(low[:, columns], high[:, columns])
+
+    @property
+    def _is_hopeless(self) -> bool:
+        """Whether more counts have failed than a later round could even try again."""
+        return (
+            len(self._failed) - len(self._shares)
+        ) * _FIRST_TRY > self._workspace.patience // _LATER
 
     def _product(self, parts: list[Part], allowed: int) -> tuple[float, float]:
         """The small parts go first. If they leave next to nothing, the large need no count."""
@@ -168,7 +175,7 @@ def _rounds(patience: int) -> Iterator[tuple[int, int]]:
     """The work allowed for one count, and for all. One hopeless count must not starve the rest."""
     yield _FIRST_TRY, patience // 2
     for share in (1024, 128, 16):
-        yield patience // share, patience // 16
+        yield patience // share, patience // _LATER
 
 
 def _tied_way(way: list[Condition], strata: list[int]) -> tuple[Condition, ...] | None:
