@@ -9,7 +9,7 @@ import numpy as np
 import jaxot
 
 SYSTEMS = ("sim1", "sim2")
-LEARNERS = ("rip-cd", "variationist-rip-cd", "variationist-edcd")
+LEARNERS = ("rip-cd", "edcd", "variationist-rip-cd", "variationist-edcd")
 INITIAL = ("m-over-f", "bistratal", "monostratal")
 TOKENS, GENERATIONS, SURVIVING = 50, 100, 0.01
 

@@ -110,3 +110,18 @@ def test_the_survival_experiment_starts_from_the_thesis(python, tmp_path):
     assert run.returncode == 0, run.stderr
     # Figure 14: a third of the learners acquire English.
     assert "sim1 english 0.3333" in " ".join(run.stdout.split())
+
+
+def test_a_long_run_that_turns_on_underflowed_outcomes_is_withheld(load):
+    space = jaxot.load_space("gibson-wexler")
+    brief, endless = (jaxot.trigger_generations(space, steps=k) for k in (400, 10_000))
+    # L8 is the slowest to be lost, by a factor that grows with every sentence.
+    assert (brief.settled[7], endless.settled) == (pytest.approx(1, abs=1e-3), None)
+    found = jaxot.generations(load("sim1"), "variationist-edcd", "m-over-f", steps=10**6)
+    assert (found.settled, "long run is not given" in str(found)) == (None, True)
+
+
+def test_a_grammar_with_the_same_sentences_keeps_the_language():
+    grammars = [("A", [0, 0], ["a"]), ("B", [1, 0], ["a"]), ("C", [0, 1], ["c"])]
+    found = jaxot.trigger_generations(jaxot.ParameterSpace(["P", "Q"], grammars))
+    assert (found.outcomes[0, 0] < 0.9, found.kept[0]) == (True, pytest.approx(1))

@@ -31,7 +31,7 @@ def test_stages_orders_and_triggers_are_drawn_with_their_words(tmp_path):
     arrows = {(order.nodes[a.tail].lines[0], order.nodes[a.head].lines[0]) for a in order.arrows}
     assert ("/CV/", "/CVC/") in arrows
     assert not {("/CV/", "/CCVCC/"), ("/CVCC/", "/CCV/"), ("/CCV/", "/CVCC/")} & arrows
-    triggers = jaxot.triggers(jaxot.load_space("gibson-wexler")).diagram("L5")
+    triggers = jaxot.triggers(jaxot.load_space("gibson-wexler"))["L5"].diagram()
     assert "1/18\nS V\nAdv S V" in [arrow.label for arrow in triggers.arrows]
     assert [node.lines[0] for node in triggers.nodes if node.kind == "trap"] == ["L2"]
 
@@ -94,7 +94,12 @@ def test_users_text_stays_text_in_the_new_pictures(tmp_path):
     found, handed_on = jaxot.stages(system, targets="data"), jaxot.generations(system)
     space = jaxot.ParameterSpace([name], [(name, [0], [name]), ("b", [1], ["=b"])])
     pictures = found.order_diagram(), jaxot.words(system, "data").plot(), handed_on.heat_map()
-    for picture in (*pictures, handed_on.plot(), jaxot.triggers(space).diagram(name)):
+    for picture in (
+        *pictures,
+        handed_on.plot(),
+        jaxot.triggers(space).diagram(name),
+        jaxot.triggers(space)[0].plot(),
+    ):
         picture.save(tmp_path / "p.svg")
     jaxot.write_report(found, tmp_path / "r.html")
     assert "<b>" not in (tmp_path / "r.html").read_text("utf-8")

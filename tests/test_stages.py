@@ -213,6 +213,46 @@ def test_a_tolerance_bounds_every_probability_and_many_inputs_share_rows(load):
     assert "likeliest states were followed" in " ".join(str(part).split())
 
 
+def test_learners_that_are_not_followed_are_no_linguistic_event(dutch):
+    (part,) = jaxot.stages(dutch, "edcd", "m-over-f", "data", tolerance=0.3, top=20)
+    assert (part.error > 0.1, part.lost.max()) == (True, 0)
+    assert {sum(map(len, route.labels)) for route in part.orders.likeliest} == {9}
+    assert "LOWER BOUNDS" in str(part).splitlines()[0]
+    assert "LOWER BOUNDS" in part.diagram().caption
+    assert "always mastered together" not in str(part)
+
+
+def test_no_learner_is_said_to_stay_in_a_stage_that_all_leave(dutch):
+    noisy = jaxot.stages(dutch, jaxot.EDCD(noisy_input=0.05), "bistratal", "data")
+    assert noisy[0].stages[-1].final > 0.5
+    assert "trap" not in {node.kind for node in noisy.diagram().nodes}
+    assert "leave by arrows not drawn" in noisy.diagram(3).dot()
+
+
+@pytest.mark.parametrize("learner", ["edcd", "gla"])
+def test_each_initial_state_has_its_own_path_and_a_checkpoint_keeps_all(
+    dutch, tmp_path, monkeypatch, learner
+):
+    starts = ["bistratal", "Onset >> Faith >> {NoCoda, *ComplexOnset, *ComplexCoda}"]
+    options = {"steps": 30, "per_initial": True, "checkpoint": tmp_path, "threshold": 0.5}
+    found = jaxot.stages(dutch, learner, starts, "data", **options)
+    first, second = (own[0] for own in found.per_initial)
+    assert (first.first[CVC] > 0, second.first[CVC], second.reached[CVC]) == (True, 0, 0)
+    if learner == "edcd":
+        assert found[0].before == pytest.approx((first.before + second.before) / 2)
+        # Only V, VC and VCC move the second: 1 - (1 - .1626)^k passes a half at k = 4.
+        assert second.reached[V] == 4
+    monkeypatch.setattr("jaxot.run.batches.Batches.run", None)
+    again = jaxot.stages(dutch, learner, starts, "data", **options)
+    assert (again.to_dict(), str(again), again.to_csv()) == (
+        found.to_dict(),
+        str(found),
+        found.to_csv(),
+    )
+    with pytest.raises(jaxot.JaxotError, match="from a run with another"):
+        jaxot.learn(dutch, "edcd", starts, "data", steps=30, checkpoint=tmp_path)
+
+
 def test_stages_that_would_take_too_long_are_sampled_and_say_so(load, monkeypatch, caplog):
     def refuse(*_):
         raise exact.TooManyPassagesError("Too much.")

@@ -46,6 +46,12 @@ StepsUntilFlat = Annotated[
     int | None,
     Option(metavar="N", help="How many tokens the curves run to. Default: until they are flat."),
 ]
+PerInitial = Annotated[
+    bool, Option("--per-initial", help="Also give the results from each initial state.")
+]
+Checkpoint = Annotated[
+    Path | None, Option(metavar="DIR", help="Keep finished targets here, and resume from them.")
+]
 Tolerance = Annotated[
     float | None, Option(metavar="E", help="Follow only enough states to be this close.")
 ]

@@ -4,11 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 
 from jaxot.base.workspace import Workspace
 from jaxot.markov import powers
 from jaxot.markov.curves import curve_error
 from jaxot.markov.limit import Limits
+from jaxot.markov.passage import reached_before
 
 
 class Destinations(NamedTuple):
@@ -16,6 +18,8 @@ class Destinations(NamedTuple):
     """[state]"""
     error: float
     """For any sum over the states of one chain."""
+    is_faint: bool = False
+    """Whether an outcome that can happen is too unlikely for a float. See `faint_states`."""
 
 
 def destinations(
@@ -32,3 +36,15 @@ def destinations(
     visits = Limits(workspace, matrix).visits(start)
     errors = visits.error.sum() if chain_of is None else np.bincount(chain_of, visits.error).max()
     return Destinations(visits.final, float(errors) + curve_error(matrix, len(start), 0))
+
+
+def faint_states(
+    matrix: sparse.csr_array, start: np.ndarray, mass: np.ndarray, steps: int | None
+) -> np.ndarray:
+    """Where learners can linger, and yet next to none of the `mass` is left after so many steps."""
+    if steps is None or steps * np.log(matrix.data.min()) > np.log(powers.FAINT):
+        return np.zeros(len(mass), bool)
+    component = connected_components(matrix, connection="strong")[1]
+    can_linger = (matrix.diagonal() > 0) | (np.bincount(component)[component] > 1)
+    is_faint = np.bincount(component, mass)[component] < powers.FAINT
+    return can_linger & is_faint & reached_before(matrix, start, np.zeros(len(mass), bool))

@@ -11,8 +11,10 @@ from jaxot.base.compiling import kernel
 from jaxot.base.errors import TooLargeError
 from jaxot.base.workspace import Workspace
 from jaxot.markov.curves import stepped
-from jaxot.markov.matrix import UNIT_ROUNDOFF, put_matrix, put_vector
+from jaxot.markov.matrix import put_matrix, put_vector
 
+FAINT = 1e-250
+"""Below this, a probability is too close to the end of a float's range to keep its digits."""
 MAX_DENSE_STATES = 8192
 MAX_PRODUCT_WORK = 2 * 10**11
 """The most matrix entries times steps that are multiplied out one step at a time."""
@@ -32,8 +34,8 @@ def advance(
     arriving = put_matrix(workspace, matrix.T.tocsr())
     for vector, _ in stepped(workspace, arriving, put_vector(device, start), affordable):
         mass = np.array(vector)[:states]
-        if mass[moving].sum() < UNIT_ROUNDOFF**2:
-            return mass  # All but a share far below rounding has halted.
+        if mass[moving].sum() < FAINT:
+            return mass  # All but a faint share has halted.
     if affordable < steps:
         raise TooLargeError(
             f"This chain of {states:,} states is still moving after {affordable:,} steps, and is "

@@ -101,9 +101,9 @@ def _languages(found: Generations) -> Table:
     if found.attested:
         columns["attested"] = ["yes" if name in found.attested else "" for name in names]
     if found.outcomes is not None:
-        others = found.outcomes * ~np.eye(len(names), dtype=bool)
+        others = found.outcomes * (found.language_of[:, None] != found.language_of)
         changes = zip(others.argmax(axis=1).tolist(), others.max(axis=1).tolist(), strict=True)
-        columns["kept"] = found.outcomes.diagonal().tolist()
+        columns["kept"] = found.kept.tolist()
         columns["most often becomes"] = [f"{names[k]} ({p:.2g})" if p else None for k, p in changes]
     columns["start"] = found.shares[0].tolist()
     columns[f"generation {last:,}"] = found.shares[-1].tolist()
@@ -133,7 +133,11 @@ def _notes(found: Generations) -> Iterator[str]:
             f"Stable (kept with at least {options['threshold']}): {len(stable):,} of "
             f"{len(found.names):,}{': ' if stable else ''}{listed(stable, limit=16)}."
         )
-    if not options["population"]:
+    if len(set(found.language_of.tolist())) < len(found.names):
+        yield "Grammars with the same sentences count as one language, but have their own shares."
+    if not options["population"] and found.settled is None:
+        yield "The long run is not given: it turns on outcomes with probabilities below 1e-250."
+    elif not options["population"]:
         yield "The long run is solved for, and may lie very many generations away."
     elif found.settled is not None:
         yield "The shares have settled: the last generation moved none by over 1e-9."
@@ -154,7 +158,7 @@ def _matrix(found: Generations, outcomes: np.ndarray) -> Table:
         for name, row in zip(found.names, outcomes.tolist(), strict=True)
     ]
     title = "What the pupil of each teacher speaks"
-    return Table(title, ["teacher", *found.names], rows, "A dash is an outcome that cannot happen.")
+    return Table(title, ["teacher", *found.names], rows, "A dash is 0, or below 1e-300.")
 
 
 def _against_attested(found: Generations) -> Iterator[str]:

@@ -39,8 +39,14 @@ def plot_overlay(
         subject = f"{len(first)} targets"
         means = {f"{each.target.name}: {name}": [each] for name in runs for each in runs[name]}
     elif len(first) > 1:
-        subject = f"means over the {len(first):,} targets, where a criterion applies"
-    title = f"{first.system.name}: {subject}" if title is None else title
+        subject = f"means over the {len(first):,} targets"
+    if title is None:
+        shared = [
+            f"{word} {shortened(first.options[key], 60)}"
+            for word, key in (("by", "learner"), ("from", "initial"))
+            if len({run.options[key] for run in runs.values()}) == 1
+        ]
+        title = ", ".join([f"{first.system.name}: {subject}", *shared])
     return _plot(means, criteria, list(means), title)
 
 

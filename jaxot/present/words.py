@@ -32,7 +32,7 @@ def table(words: Words) -> Table:
         f"Success is {words.after_steps.success:.4f} after {tokens}, and "
         f"{words.limit.success:.4f} in the limit.",
         "The signed figures are its derivatives, by each word's share.",
-        "Adding one token of a word to every hundred changes success by about a hundredth of that.",
+        "They tell the effect of changes that are small beside that share.",
         f"With the best shares that were found, it is {best.success:.4f} after {tokens}. {found}",
         *words.setting,
     ]

@@ -12,7 +12,7 @@ from jaxot.questions.explaining.explain import explain_chain
 from jaxot.questions.explaining.explanation import Explanation
 from jaxot.questions.learning.results import Result, Results
 from jaxot.questions.stages.acquisition import Stages
-from jaxot.questions.stages.stages import acquisition_of
+from jaxot.questions.stages.solving import acquisition_of
 
 EXPLAINED_TARGETS = 3
 _MOST_STATES_FOR_STAGES = 50_000

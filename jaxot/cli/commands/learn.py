@@ -1,7 +1,6 @@
 import dataclasses
 import itertools
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Option
@@ -47,13 +46,9 @@ def learn(
     ] = None,
     judge: opt.Judge = "refined",
     threshold: opt.Threshold = 0.9,
-    per_initial: Annotated[
-        bool, Option("--per-initial", help="Also give the results from each initial state.")
-    ] = False,
+    per_initial: opt.PerInitial = False,
     tolerance: opt.Tolerance = None,
-    checkpoint: Annotated[
-        Path | None, Option(metavar="DIR", help="Keep finished targets here, and resume from them.")
-    ] = None,
+    checkpoint: opt.Checkpoint = None,
     csv: opt.Csv = None,
     plot: opt.Plot = None,
     label: opt.Label = None,

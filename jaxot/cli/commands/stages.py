@@ -19,7 +19,12 @@ def stages(
     steps: opt.StepsUntilFlat = None,
     judge: opt.Judge = "refined",
     top: Annotated[int, Option(metavar="N", help="How many orders and sequences to list.")] = 5,
+    threshold: Annotated[
+        float, Option(metavar="P", help="Say from which token each input is right so often.")
+    ] = 0.9,
+    per_initial: opt.PerInitial = False,
     tolerance: opt.Tolerance = None,
+    checkpoint: opt.Checkpoint = None,
     learners: Annotated[
         int | None, Option(metavar="N", help="Sample so many learners. A GLA has 1,000.")
     ] = None,
@@ -45,7 +50,10 @@ def stages(
         steps=steps,
         judge=judge,
         top=top,
+        threshold=threshold,
+        per_initial=per_initial,
         tolerance=tolerance,
+        checkpoint=checkpoint,
         learners=learners,
         seed=targets.seed,
         distributed=distributed,

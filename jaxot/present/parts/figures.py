@@ -3,6 +3,7 @@
 import io
 import logging
 import math
+import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
@@ -68,7 +69,7 @@ class Picture(Figure):
 def panels(count: int, title: str, height: float = 3.1) -> tuple[Picture, list[Axes]]:
     figure = Picture(figsize=(max(4.8, 3.4 * count), height), layout="constrained")
     if title:
-        figure.suptitle(shortened(title, 50 * count + 20), fontsize=10)
+        figure.suptitle(textwrap.fill(shortened(title), 40 * count + 25), fontsize=10)
     return figure, list(figure.subplots(1, count, sharey=True, squeeze=False)[0])
 
 

@@ -17,10 +17,11 @@ if TYPE_CHECKING:
 
     from jaxot.questions.stages.acquisition import Acquisition
 
-_BY_INPUT = ("limit", "mastered", "first", "lost")
+_BY_INPUT = ("limit", "mastered", "first", "lost", "reached")
+_TOKENS = ("first", "reached")
 _CURVES = ("right", "right_with_noise")
 _BY_STAGE = ("initial", "visited", "final", "duration")
-_TIDY = ("target", "measure", "input", "stage", "detail", "tokens", "value", "basis", "error")
+_FIGURE = ("measure", "input", "stage", "detail", "tokens", "value")
 
 
 def content(acquisition: Acquisition, listed: Sequence[int]) -> dict[str, Any]:
@@ -68,15 +69,19 @@ def content(acquisition: Acquisition, listed: Sequence[int]) -> dict[str, Any]:
     }
 
 
-def tidy(results: Sequence[Acquisition], provenance: dict[str, Any]) -> Tidy:
+def tidy(
+    results: Sequence[Acquisition], provenance: dict[str, Any], by_start: Sequence[Acquisition] = ()
+) -> Tidy:
     """`error` is that of a probability: a certain bound, or if sampled a 95% margin."""
 
     def rows(each: Acquisition) -> Iterator[list[Any]]:
         basis, error = _basis(each)
+        start = None if each in results else each.provenance["options"]["initial"]
         for *row, is_probability in _rows(each):
-            yield [each.target.name, *row, basis, error if is_probability else None]
+            yield [each.target.name, start, *row, basis, error if is_probability else None]
 
-    return Tidy(_TIDY, itertools.chain.from_iterable(map(rows, results)), provenance)
+    header = ["target", "initial_state", *_FIGURE, "basis", "error"]
+    return Tidy(header, itertools.chain.from_iterable(map(rows, [*results, *by_start])), provenance)
 
 
 def as_xarray(acquisition: Acquisition) -> xarray.Dataset:
@@ -134,7 +139,7 @@ def _rows(acquisition: Acquisition) -> Iterator[tuple[Any, ...]]:
     for measure in _BY_INPUT:
         if (values := getattr(acquisition, measure)) is not None:
             for name, value in zip(names, values.tolist(), strict=True):
-                yield measure, name, None, None, None, _known(value), measure != "first"
+                yield measure, name, None, None, None, _known(value), measure not in _TOKENS
     for i, j in itertools.permutations(range(len(names)), 2):
         yield "before", names[i], None, names[j], None, float(acquisition.before[i, j]), True
     for label, stage in zip(map(stage_name, itertools.count()), acquisition.stages, strict=False):

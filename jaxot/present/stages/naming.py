@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from jaxot.base.text import base_form, shortened, surface_form
+from jaxot.base.text import base_form, bound, shortened, surface_form
 
 if TYPE_CHECKING:
     from jaxot.questions.stages.acquisition import Acquisition
@@ -47,6 +47,15 @@ def some_inputs(names: Sequence[str], inputs: Sequence[int], most: int) -> str:
     """`/pa/ /pat/ +3`"""
     shown = [shortened(base_form(names[i]), 30) for i in inputs[:most]]
     return " ".join([*shown, f"+{len(inputs) - most}"] if len(inputs) > most else shown)
+
+
+def caution(acquisition: Acquisition) -> str:
+    """For the title of whatever is not exact."""
+    if acquisition.sampling:
+        return "(SAMPLED)"
+    if acquisition.exact:
+        return ""
+    return f"(LOWER BOUNDS, up to {bound(acquisition.error or 0)} too low)"
 
 
 def stage_name(stage: int) -> str:

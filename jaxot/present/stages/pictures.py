@@ -17,7 +17,8 @@ if TYPE_CHECKING:
     from jaxot.questions.stages.acquisition import Acquisition
     from jaxot.questions.stages.mastery import Stage
 
-_NEARLY_ALWAYS, _USUALLY, _LEAST_TRAFFIC = 0.9, 0.6, 0.03
+_NEARLY_ALWAYS, _USUALLY = 0.9, 0.6
+_LEAST_TRAFFIC, _WORTH_SAYING = 0.03, 0.2
 
 
 def plot(acquisition: Acquisition) -> Picture:
@@ -66,19 +67,23 @@ def stage_diagram(acquisition: Acquisition, max_stages: int) -> Diagram:
     if len(shown) < (total := len(acquisition.stages)):
         caption.append(f"Only the likeliest {len(shown)} of {total:,} stages are shown.")
     if len(arrows) < sum(len(stage.following) for stage in stages):
-        caption.append("Thicker arrows are taken by more learners. Some rare ones are left out.")
-    nodes = [_box(names, *each) for each in zip(shown, stages, strict=True)]
+        caption.append("Thicker arrows are taken by more learners. Not all are drawn.")
+    drawn = (shares * is_drawn).sum(axis=1)
+    nodes = [_box(names, *each) for each in zip(shown, stages, drawn, strict=True)]
     return Diagram(nodes, arrows, "\n".join(caption))
 
 
-def _box(names: Sequence[str], position: int, stage: Stage) -> Node:
+def _box(names: Sequence[str], position: int, stage: Stage, drawn: float) -> Node:
     lines = [f"{naming.stage_name(position)}: visited by {stage.visited:.1%}"]
     if stage.duration is not None:
         lines.append(f"for {stage.duration:,.1f} tokens")
     if round(stage.final, 3):
-        lines.append(f"{stage.final:.1%} end here")
+        lines.append(f"{stage.final:.1%} are here in the end")
     kind = "initial" if stage.initial else "passing"
-    if stage.final > stage.visited / 2:
+    unshown = sum(stage.following.values()) - drawn
+    if unshown >= _WORTH_SAYING:
+        lines.append(f"{unshown:.0%} leave by arrows not drawn")
+    if stage.final > stage.visited / 2 > sum(stage.following.values()) * stage.visited:
         kind = "trap"
     return Node(tuple(lines), kind, tuple(naming.sayings(names, stage.says, 3)))
 
@@ -123,6 +128,6 @@ def order_diagram(acquisition: Acquisition) -> Diagram:
 
 
 def _title(acquisition: Acquisition) -> str:
-    options, kind = acquisition.provenance["options"], "SAMPLED: " if acquisition.sampling else ""
-    start = shortened(options["initial"], 60)
-    return f'{kind}Learning "{acquisition.target.name}" by {options["learner"]} from {start}'
+    options, name = acquisition.provenance["options"], acquisition.target.name
+    what = f'Learning "{name}" by {options["learner"]} from {shortened(options["initial"], 60)}'
+    return f"{naming.caution(acquisition)} {what}".strip()

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+import dataclasses
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -23,17 +24,24 @@ _LINE, _MOST_LINES = 80, 6
 
 
 def all_targets(stages: Stages) -> list[Block]:
-    setting = Paragraph(" ".join(stages.setting))
     if len(stages) <= MOST_IN_FULL:
-        return [*(block for each in stages for block in one_target(each)), setting]
-    conflicts = {each.target.name: each.conflict for each in stages}
-    headline = remarks.conflicts(conflicts, dict.fromkeys(conflicts, False))
-    return [*headline, overview(stages), setting]
+        parts = [block for each in stages for block in one_target(each)]
+    else:
+        conflicts = {each.target.name: each.conflict for each in stages}
+        parts = [*remarks.conflicts(conflicts, dict.fromkeys(conflicts, False)), overview(stages)]
+    for position, each in enumerate(stages) if stages.per_initial else ():
+        by_start = {own.options["initial"]: own[position] for own in stages.per_initial}
+        parts.append(
+            _in_brief(f"{each.target.name}: from each initial state", "initial state", by_start)
+        )
+    return [*parts, Paragraph(" ".join(stages.setting))]
 
 
 def one_target(acquisition: Acquisition) -> list[Block]:
     name, sets = acquisition.target.name, naming.input_sets(acquisition)
-    title = f"{name}: the {_kind(acquisition)}path of acquisition"
+    title = " ".join(
+        filter(None, [f"{name}:", naming.caution(acquisition), "the path of acquisition"])
+    )
     names = acquisition.inputs
     return [
         Heading(f"{title} {remarks.for_learner(acquisition.provenance['options'])}"),
@@ -53,33 +61,36 @@ def one_target(acquisition: Acquisition) -> list[Block]:
     ]  # fmt: skip
 
 
-def _kind(acquisition: Acquisition) -> str:
-    return "SAMPLED " if acquisition.sampling else ""
-
-
 def overview(stages: Stages) -> Table:
-    rows = []
-    for each in stages:
+    title = f"{stages.system.name}: the path of acquisition {remarks.for_learner(stages.options)}"
+    table = _in_brief(title, "target", {each.target.name: each for each in stages})
+    advice = f"For the whole report, name up to {MOST_IN_FULL} targets. --json and --csv have all."
+    return dataclasses.replace(table, note=f"{table.note}\n{advice}")
+
+
+def _in_brief(title: str, heading: str, found: Mapping[str, Acquisition]) -> Table:
+    rows, every = [], list(found.values())
+    for name, each in found.items():
         (labels, probability), *_ = each.orders.likeliest or [((), None)]
         figures = [each.halting, _tenths(each.updates.mean), *each.quantiles.values()]
         order = _order(each.inputs, labels) if labels else None
-        name = f"{each.target.name} (SAMPLED)" if each.sampling else each.target.name
-        rows.append([name, len(each.stages), *figures, probability, order])
-    shares = [f"{share:.0%} by" for share in stages[0].quantiles]
-    header = ["target", "stages", "halting", "updates", *shares, "probability", "likeliest order"]
-    notes = [
-        "`50% by` is the token by which half of the learners that halt have halted. The order is "
-        "that of first mastery.",
-        f"For the whole report, name up to {MOST_IN_FULL} targets with --target. --json and --csv "
-        "have all.",
-    ]
-    if sampled := [each for each in stages if each.sampling]:
-        notes += _basis(sampled[0])[:1]
-    if errors := [each.error for each in stages if each.error is not None]:
-        notes.append(
-            f"Every probability that is not sampled is within {bound(max(errors))} of the truth."
+        rows.append(
+            [
+                f"{name} {naming.caution(each)}".strip(),
+                len(each.stages),
+                *figures,
+                probability,
+                order,
+            ]
         )
-    title = f"{stages.system.name}: the path of acquisition {remarks.for_learner(stages.options)}"
+    shares = [f"{share:.0%} by" for share in every[0].quantiles]
+    header = [heading, "stages", "halting", "updates", *shares, "probability", "likeliest order"]
+    notes = ["`50% by` is the token by which half of the learners that halt have halted."]
+    if sampled := [each for each in every if each.sampling]:
+        notes += _basis(sampled[0])[:1]
+    if errors := [each.error for each in every if each.error is not None]:
+        scope = " that is not sampled" if sampled else ""
+        notes.append(f"Every probability{scope} is within {bound(max(errors))} of the truth.")
     return Table(title, header, rows, "\n".join(notes))
 
 
@@ -95,7 +106,8 @@ def _inputs(acquisition: Acquisition, sets: Sequence[InputSet]) -> Table:
         [
             name,
             _span(acquisition.first[own], ",.1f"),
-            *(_span(c[own], ".4f") for c in columns.values()),
+            *(_span(c[own], ".4f", short=_shortfall(acquisition)) for c in columns.values()),
+            _span(acquisition.reached[own], ",.0f"),
         ]
         for name, own in sets
     ]
@@ -103,11 +115,15 @@ def _inputs(acquisition: Acquisition, sets: Sequence[InputSet]) -> Table:
         "An input is mastered when the grammar is certain to get it right.",
         "`after tokens` is the mean until that first happens, among the learners for whom it does.",
     ]
+    if acquisition.conflict:
+        notes.append(
+            "An input that varies is never right. `sample` says how well its frequencies match."
+        )
     if unheard := len(acquisition.target.base) - len(acquisition.inputs):
         notes.append(f"Left out: {counted(unheard, 'input')} for which the target has no form.")
-    return Table(
-        "Inputs, the earliest first", ["input", "after tokens", *columns], rows, "\n".join(notes)
-    )
+    threshold = acquisition.provenance["options"].get("threshold", 0.9)
+    header = ["input", "after tokens", *columns, f"{threshold} right from"]
+    return Table("Inputs, the earliest first", header, rows, "\n".join(notes))
 
 
 def _members(acquisition: Acquisition, sets: Sequence[InputSet]) -> Iterator[Table]:
@@ -121,6 +137,8 @@ def _members(acquisition: Acquisition, sets: Sequence[InputSet]) -> Iterator[Tab
             rest = own[k * per_line :] if k == _MOST_LINES - 1 else line
             rows.append(["" if k else name, naming.some_inputs(names, rest, per_line)])
     title, note = "Inputs that are always mastered together", ""
+    if not acquisition.exact:
+        title = "Inputs that were mastered together, in all the states that were seen"
     if len(sets) < len(acquisition.groups):
         title = "Inputs that tend to be mastered together"
         note = f"Their rows above give the range. --json and --csv have each of the {len(names):,}."
@@ -148,9 +166,10 @@ def _stages(acquisition: Acquisition) -> Table:
         figures = stage.visited, stage.final, _tenths(stage.duration), len(stage.mastered)
         says = "; ".join(naming.sayings(names, stage.says, 3 if max(map(len, names)) < 8 else 1))
         rows.append([naming.stage_name(position), *figures, says])
+    end = "at the end" if acquisition.sampling else "in the long run"
     header = ["stage", "visited", "final", "tokens", "mastered", "the learner says"]
     notes = [
-        "A stage is a set of mastered inputs. `final` is the share of learners that end in it.",
+        f"A stage is a set of mastered inputs. `final` is the probability of being in it {end}.",
         "`tokens` is the mean length of a first stay, of those that end.",
     ]
     if len(shown) < len(acquisition.stages):
@@ -166,6 +185,8 @@ def _routes(what: str, acquisition: Acquisition, routes: Routes, described: list
     )
     if acquisition.sampling or not acquisition.exact:
         note = ""
+    if any(route.labels[-1] == -1 for route in routes.likeliest):
+        note = f"A learner that cycles keeps moving among several stages. {note}".strip()
     title = f"The likeliest {what}" if is_certain else f"The likeliest {what} that were found"
     return Table(title, ["probability", what.split()[0][:-1]], rows, note)
 
@@ -200,8 +221,9 @@ def _halting(acquisition: Acquisition) -> Iterator[str]:
             f"{greatest}. They enter the stage in which they end: {by} tokens."
         )
         return
+    chance = _span(np.array([halting]), ".4f", short=_shortfall(acquisition))
     yield (
-        f"Learners halt with probability {halting:.4f}. Those that do make {mean:,.2f} updates on "
+        f"Learners halt with probability {chance}. Those that do make {mean:,.2f} updates on "
         f"average, and {greatest}. They halt: {by} tokens."
     )
 
@@ -212,7 +234,7 @@ def _basis(acquisition: Acquisition) -> list[str]:
             f"SAMPLED from {counted(sampling.learners, 'learner')} (seed {sampling.seed}): each "
             f"probability is within {sampling.margin:.3f} of the truth, with 95% confidence.",
             f"All figures are about the first {counted(sampling.tokens, 'token')}, and rare stages "
-            "may be missing.",
+            "may be missing. Figures within a stage rest on its visitors alone.",
         ]
         if acquisition.right_with_noise is not None:
             notes.append("Mastery is judged without noise, by the order of a learner's values.")
@@ -222,16 +244,24 @@ def _basis(acquisition: Acquisition) -> list[str]:
     notes = [f"Every probability is within {bound(acquisition.error or 0)} of the truth."]
     if not acquisition.exact:
         notes.append(
-            f"Only the {acquisition.states:,} likeliest states were followed. Means and quantiles "
-            "are of the learners that stay among them, and rare stages may be missing."
+            f"Only the {acquisition.states:,} likeliest states were followed. Means, quantiles "
+            "and figures within a stage leave out the learners that go elsewhere, and rare stages "
+            "may be missing."
         )
     return notes
 
 
-def _span(values: np.ndarray, form: str) -> str | None:
+def _shortfall(acquisition: Acquisition) -> float:
+    """How much more each probability may be, for the learners that were not followed."""
+    return 0 if acquisition.exact else acquisition.error or 0
+
+
+def _span(values: np.ndarray, form: str, short: float = 0) -> str | None:
+    """Of probabilities that may be `short` of the truth, or of other values."""
     if np.isnan(values).all():
         return None
-    low, high = (format(each, form) for each in (np.nanmin(values), np.nanmax(values)))
+    most = min(1, np.nanmax(values) + short) if short else np.nanmax(values)
+    low, high = (format(each, form) for each in (np.nanmin(values), most))
     return low if low == high else f"[{low}, {high}]"
 
 

@@ -35,7 +35,7 @@ def generations(
     start: Start = None,
     generations: int = GENERATIONS,
     population: bool = False,
-    attested: str | Iterable[str] = (),
+    attested: TargetLike | Iterable[TargetLike] = (),
     threshold: float = 0.9,
     max_memory: str | float | None = None,
     executor: Executor | None = None,
@@ -68,27 +68,30 @@ def generations(
     request.resources.require(needed, "The outcomes", "Leave some inputs out")
     languages, position = request.targets, _Positions(request)
     first = history.first_shares(start, position, len(languages))
-    existing = dict.fromkeys(map(position, [attested] if isinstance(attested, str) else attested))
+    existing = dict.fromkeys(
+        map(position, [attested] if isinstance(attested, TargetLike) else attested)
+    )
     ranks, weights = request.initial_states
     pupil = Pupil(learner, ranks, weights, steps, typology.winners)
 
     found: dict[Target, Destinations] = {}
     resources = request.search_resources.less(16 * len(languages) ** 2)
     Batches(resources, system, pupil.of_teachers, found.__setitem__).run(languages, len(ranks))
-    outcomes = np.array([found[language].mass for language in languages]).clip(0, 1)
+    pupils = [found[language] for language in languages]
     with exhaustion_as_over_budget():
         workspace = resources.here().workspace()
         if population:
             community = Community(Contests(system, workspace), pupil, languages)
             course = history.in_population(workspace, community.pupils, first, count)
         else:
-            course = history.with_one_teacher(workspace, outcomes, first, count)
+            course = history.with_one_teacher(workspace, pupils, first, count)
 
     options = {"learner": learner.name, "initial": str(request.initial), "steps": steps}
     options |= {"generations": count, "population": population, "threshold": threshold}
     return Generations(
         [{"name": each.name, "outputs": each.outputs} for each in languages],
-        outcomes,
+        np.arange(len(languages)),
+        np.array([each.mass for each in pupils]).clip(0, 1),
         course.shares,
         course.settled,
         max(course.error, *(each.error for each in found.values())),

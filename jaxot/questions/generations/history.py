@@ -1,7 +1,7 @@
 """Shares of languages over generations (Niyogi and Berwick 1997), whatever the learner is."""
 
 import numbers
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +12,8 @@ from jaxot.base.errors import JaxotError, TooLargeError
 from jaxot.base.workspace import Workspace
 from jaxot.markov.destinations import Destinations
 from jaxot.markov.limit import Limits
+from jaxot.markov.passage import reached_before
+from jaxot.markov.powers import FAINT
 from jaxot.model.parts import MIN_SHARE
 
 GENERATIONS, MOST_GENERATIONS = 20, 100_000
@@ -50,7 +52,9 @@ def first_shares(start: Start, position: Callable[[Any], int], count: int) -> np
     is_one = isinstance(start, str) or not isinstance(start, Iterable)
     given: Any = [start] if is_one else start
     weights = given if isinstance(given, Mapping) else dict.fromkeys(given, 1)
-    values = np.array(list(weights.values()), float)
+    values = np.array(
+        [w if isinstance(w, numbers.Real) else np.nan for w in weights.values()], float
+    )
     if not (np.isfinite(values).all() and (values >= 0).all() and values.any()):
         raise JaxotError("The start needs at least one name, with weights from 0 and not all 0.")
     shares = np.bincount(list(map(position, weights)), values / values.max(), count)
@@ -58,15 +62,24 @@ def first_shares(start: Start, position: Callable[[Any], int], count: int) -> np
 
 
 def with_one_teacher(
-    workspace: Workspace, outcomes: np.ndarray, start: np.ndarray, generations: int
+    workspace: Workspace, pupils: Sequence[Destinations], start: np.ndarray, generations: int
 ) -> History:
+    """The long run is withheld where it could turn on outcomes too unlikely for a float."""
+    outcomes = np.array([each.mass for each in pupils])
     workspace.require(100 * (generations + 1) * len(start))
     shares = [start]
     for _ in range(generations):
         workspace.pause()
         shares.append(shares[-1] @ outcomes)
-    settled = Limits(workspace, sparse.csr_array(outcomes)).distribution(start)
-    return History(np.array(shares).clip(0, 1), settled.clip(0, 1))
+    outcomes[outcomes < FAINT] = 0
+    limits = Limits(workspace, sparse.csr_array(outcomes))
+    ends = reached_before(sparse.csr_array(outcomes), start, np.zeros(len(start), bool))
+    if any(
+        pupils[language].is_faint
+        for language in np.flatnonzero(ends & limits.flow.trapped).tolist()
+    ):
+        return History(np.array(shares).clip(0, 1), None)
+    return History(np.array(shares).clip(0, 1), limits.distribution(start).clip(0, 1))
 
 
 def in_population(
@@ -86,7 +99,7 @@ def in_population(
             continue
         if extinction is None and ((adults > 0) & (adults < MIN_SHARE)).any():
             extinction = generation
-        following, inexact = pupils(np.where(adults < MIN_SHARE, 0, adults))
+        following, inexact, _ = pupils(np.where(adults < MIN_SHARE, 0, adults))
         shares.append(following / following.sum())
         error = max(error, 2 * inexact)
     is_steady = generations > 0 and abs(shares[-1] - shares[-2]).max() <= STEADY

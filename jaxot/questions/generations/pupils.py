@@ -9,7 +9,7 @@ from scipy import sparse
 from jaxot.base.index import KeyIndex
 from jaxot.kernels.states import Layout
 from jaxot.learners.learner import Learner
-from jaxot.markov.destinations import Destinations, destinations
+from jaxot.markov.destinations import Destinations, destinations, faint_states
 from jaxot.markov.reduction import whole
 from jaxot.markov.search import chains_of
 from jaxot.model.parts import MIN_SHARE
@@ -38,12 +38,14 @@ class Pupil:
         keys, matrix = search.index.fetch(), whole(search)
         del search
         teacher_of, start = chains_of(keys), self.start(len(keys), len(teachers))
-        mass, error = destinations(contests.workspace, matrix, start, self.steps, teacher_of)
+        mass, error, _ = destinations(contests.workspace, matrix, start, self.steps, teacher_of)
+        faint = np.bincount(teacher_of, faint_states(matrix, start, mass, self.steps)) > 0
         (ends,), distinct = mass.nonzero(), KeyIndex(np.uint8, self.initial.shape[1])
         hierarchy = distinct.add(self.ranks(keys[ends]))
         ending = sparse.csr_array((mass[ends], (teacher_of[ends], hierarchy)))
         outcomes = sparse.csr_array(ending @ spoken(contests, self.winners, distinct.keys))
-        return Solved([Destinations(row, error) for row in outcomes.toarray()], len(keys))
+        rows = zip(outcomes.toarray(), faint.tolist(), strict=True)
+        return Solved([Destinations(row, error, is_faint) for row, is_faint in rows], len(keys))
 
     def start(self, states: int, chains: int = 1) -> np.ndarray:
         return np.pad(np.tile(self.weights, chains), (0, states - chains * len(self.weights)))
@@ -67,7 +69,7 @@ class Community:
         # With less, products of shares would leave the range of a float.
         matrix = self._moves.matrix(np.where(heard < MIN_SHARE**2, 0, heard))
         start = self._pupil.start(len(matrix.indptr) - 1)
-        mass, error = destinations(self._contests.workspace, matrix, start, self._pupil.steps)
+        mass, error, _ = destinations(self._contests.workspace, matrix, start, self._pupil.steps)
         return Destinations(self._spoken.T @ mass, error)
 
     def _admit(self, speakers: np.ndarray) -> None:

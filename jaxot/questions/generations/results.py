@@ -24,13 +24,16 @@ class Generations(Exported):
 
     languages: Sequence[dict[str, Any]]
     """Each one's name, and its outputs or its settings."""
+    language_of: np.ndarray
+    """A number that grammars with the same sentences share. In a typology, none do."""
     outcomes: np.ndarray | None
     """[teacher, pupil]: the probability that a pupil of one language speaks another. It is None
     only for a population in a large space of parameters."""
     shares: np.ndarray
     """[generation, language], from the start on."""
     settled: np.ndarray | None
-    """With one teacher, the long-run shares. In a population, the last ones if they stand still."""
+    """With one teacher, the long-run shares, unless they turn on outcomes too unlikely for a float.
+    In a population, the last shares, if they stand still."""
     error: float
     """A bound on the error of each outcome, and on what one generation adds to that of a share."""
     extinction: int | None
@@ -49,6 +52,12 @@ class Generations(Exported):
     def options(self) -> dict[str, Any]:
         return self.provenance["options"]
 
+    @property
+    def kept(self) -> np.ndarray:
+        """The probability that the pupil of one teacher speaks the same language."""
+        is_same = self.language_of[:, None] == self.language_of
+        return self._require_outcomes().sum(axis=1, where=is_same).clip(0, 1)
+
     def position(self, name: str) -> int:
         if name not in self.names:
             raise unknown("language", name, self.names)
@@ -57,8 +66,7 @@ class Generations(Exported):
     def stable(self, threshold: float | None = None) -> list[str]:
         """The languages that a pupil keeps with at least this probability."""
         least = check_threshold(self.options["threshold"] if threshold is None else threshold)
-        kept = self._require_outcomes().diagonal()
-        return [name for name, share in zip(self.names, kept, strict=True) if share >= least]
+        return [name for name, share in zip(self.names, self.kept, strict=True) if share >= least]
 
     def blocks(self) -> list[Block]:
         return present.blocks(self)

@@ -1,19 +1,13 @@
 """The results of `learn` in a checkpoint."""
 
-import hashlib
 import json
 import logging
 from typing import Any
 
-import jax
-import numpy as np
-
 from jaxot.base.files import PathLike
-from jaxot.kernels.states import Layout
-from jaxot.kernels.update import Demotion, UpdateRule
-from jaxot.model.ranks import UNRANKED
 from jaxot.model.system import System
 from jaxot.model.target import Language, Target
+from jaxot.questions import identity
 from jaxot.questions.learning.results import Result
 from jaxot.questions.learning.solving import Job
 from jaxot.run.checkpoint import Checkpoint, digest, reading
@@ -23,7 +17,7 @@ class SavedResults:
     def __init__(self, folder: PathLike, system: System, job: Job) -> None:
         run = {
             "learner": job.learner.name,
-            "initial": _digest_of_states(job.initial, job.weights),
+            "initial": identity.digest_of_states(job.initial, job.weights),
             "steps": job.steps,
             "judge": job.judge,
             "tolerance": job.tolerance,
@@ -32,7 +26,7 @@ class SavedResults:
             "per_initial": job.per_initial,
         }
         self._checkpoint, self._job = Checkpoint(folder, run), job
-        self._rule = _digest_of_rule(job.learner.rule, len(system.constraints))
+        self._rule = identity.digest_of_rule(job.learner.rule, len(system.constraints))
 
     def among(self, targets: list[Target]) -> dict[Target, Result]:
         """The results that are there. If any is not, the folder must be able to take it."""
@@ -58,19 +52,11 @@ class SavedResults:
         self._checkpoint.put(self._question(result.target), result.to_dict())
 
     def _question(self, target: Target) -> dict[str, Any]:
-        """A learner's name does not show what a user's class does, so that is asked of it."""
-        tokens, (frequencies,) = self._job.learner.heard([target])
-        heard = [[list(map(int, tokens[token])), p] for token, p in frequencies.items()]
-        return {
-            "target": target.name,
-            "data": digest([*_content_of(target), isinstance(target, Language)]),
-            "heard": digest(heard),
-            "rule": self._rule,
-        }
+        return identity.of_target(self._job.learner, target) | {"rule": self._rule}
 
     def _of_version_1(self, target: Target) -> Result | None:
         """Such a file holds the bare result, and only its folder's `run.json` vouches for it."""
-        path = self._checkpoint.path(digest(_content_of(target)))
+        path = self._checkpoint.path(digest(identity.content_of(target)))
         if self._checkpoint.version != 1 or not path.exists():
             return None
         with reading(path):
@@ -79,25 +65,3 @@ class SavedResults:
             if fields["target"] != target.name or lengths - {self._job.steps + 1}:
                 raise ValueError("It answers another question.")
         return result
-
-
-def _content_of(target: Target) -> tuple[Any, ...]:
-    """All that a result takes from its target."""
-    return target.name, target.rows, target.frequencies, target.evidence.name, str(target.ranking)
-
-
-def _digest_of_rule(rule: UpdateRule, constraints: int) -> str:
-    """It covers what the rule computes, so a rule whose code was edited has another."""
-    if type(rule) is Demotion:
-        return "demotion"
-    vector = np.zeros(Layout.of(constraints).width, np.int32)
-    with jax.enable_x64(True):
-        traced = jax.make_jaxpr(rule.__call__)(vector, vector)
-    return digest([str(traced), *(np.asarray(each).tolist() for each in traced.consts)])
-
-
-def _digest_of_states(ranks: np.ndarray, weights: np.ndarray) -> str:
-    """The format pads rank vectors to a power of 2."""
-    width = max(8, 1 << (ranks.shape[1] - 1).bit_length())
-    ranks = np.pad(ranks, ((0, 0), (0, width - ranks.shape[1])), constant_values=UNRANKED)
-    return hashlib.sha256(ranks.tobytes() + weights.round(15).tobytes()).hexdigest()

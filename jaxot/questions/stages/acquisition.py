@@ -17,6 +17,7 @@ from jaxot.present.parts.diagram import Diagram
 from jaxot.present.parts.export import Exported, Tidy
 from jaxot.present.stages import exports, pictures, tables
 from jaxot.questions.by_target import ByTarget
+from jaxot.questions.request import check_threshold
 from jaxot.questions.setting import Setting
 from jaxot.questions.stages.mastery import ByGroup, Mastery, Stage
 
@@ -135,6 +136,13 @@ class Acquisition(Exported):
         return [self.target.system.inputs[tableau] for tableau in self.tableaux]
 
     @property
+    def reached(self) -> np.ndarray:
+        """The token from which each curve stays at the threshold or above; NaN if it ends below."""
+        is_below = self.right < check_threshold(self.provenance["options"].get("threshold", 0.9))
+        after_last = np.where(is_below, np.arange(1, is_below.shape[1] + 1), 0).max(axis=1)
+        return np.where(is_below[:, -1], np.nan, after_last)
+
+    @property
     def is_flat(self) -> bool:
         """Whether the curves have come close to their limits, as far as can be told."""
         if self.sampling:
@@ -177,6 +185,8 @@ class Stages(ByTarget[Acquisition]):
     options: dict[str, Any]
     results: Sequence[Acquisition]
     setting: Setting
+    per_initial: list["Stages"] = field(default_factory=list)
+    """The same from each initial state, if that was asked for."""
 
     @property
     def _entries(self) -> Sequence[Acquisition]:
@@ -192,11 +202,19 @@ class Stages(ByTarget[Acquisition]):
             "inputs": [self.system.inputs[tableau] for tableau in listed],
             "setting": self.setting._asdict(),
             "results": (exports.content(each, listed) for each in self),
+            "per_initial": (
+                {
+                    "initial": own.options["initial"],
+                    "results": [exports.content(each, listed) for each in own],
+                }
+                for own in self.per_initial
+            ),
         }
 
     def tidy(self) -> Tidy:
         """One row for each target and figure."""
-        return exports.tidy(self.results, self.system.provenance(self.options))
+        by_start = [each for own in self.per_initial for each in own]
+        return exports.tidy(self.results, self.system.provenance(self.options), by_start)
 
     def to_xarray(self) -> "xarray.Dataset":
         """Labelled arrays over targets, inputs, tokens and stages. NaN marks what one lacks."""

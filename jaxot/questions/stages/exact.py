@@ -135,7 +135,8 @@ class _History:
         mastered = np.array([each.exits.sum() for each in firsts])
         steps = np.array([each.steps for each in firsts])
         kept = map(Region, masters, (each.exits for each in firsts))
-        lost = np.array([each.exits.sum() for each in self._passages(kept, "losses")])
+        is_followed = self._stage_of < self._stages
+        lost = np.array([each.exits @ is_followed for each in self._passages(kept, "losses")])
 
         # Where one group always comes first, the other makes no difference to the region.
         pairs_of: dict[bytes, list[tuple[int, int]]] = {}
@@ -193,13 +194,17 @@ class _History:
     def orders(self, count: int) -> Routes[int]:
         """A label is the groups that have been mastered so far, as bits."""
         bits = as_bits(self._groups)
-        return likeliest_routes(
+        bits[-1] = unfollowed = 1 << self._groups.shape[1]
+        found = likeliest_routes(
             self._workspace,
             self._matrix,
             self._start,
             self._stage_of,
             lambda so_far, stage: (so_far or 0) | bits[stage],
             count,
+        )
+        return Routes(
+            [each for each in found.likeliest if each.labels[-1] < unfollowed], found.others
         )
 
     def quantiles(self, halted: float) -> tuple[dict[float, int | None], int]:

@@ -1,42 +1,29 @@
 """What is learned first, and what does the learner say on the way?"""
 
 import dataclasses
-import logging
 import numbers
 from concurrent.futures import Executor
-from dataclasses import dataclass
 
 import numpy as np
 
-from jaxot.base.errors import JaxotError
-from jaxot.kernels.states import Layout
+from jaxot.base.errors import JaxotError, TooLargeError
+from jaxot.base.files import PathLike
 from jaxot.learners.learner import Learner
-from jaxot.learners.sampled import Ordinal, Sampled, as_sampled
-from jaxot.markov.limit import Limits
-from jaxot.markov.reduction import whole
-from jaxot.model.initial import Initial
+from jaxot.learners.sampled import Sampled, as_sampled
+from jaxot.model.hierarchy import Hierarchies
+from jaxot.model.initial import Initial, Mixture
 from jaxot.model.system import System
 from jaxot.model.target import Target
-from jaxot.questions.chain import Chain
-from jaxot.questions.conflicts import find_conflict
-from jaxot.questions.exploring import finished_search
-from jaxot.questions.learning.likeliest import check_tolerance, likeliest
-from jaxot.questions.request import Request, Targets, check_seed, check_steps
-from jaxot.questions.sampling.population import Plan
+from jaxot.questions.learning.likeliest import check_tolerance
+from jaxot.questions.request import Request, Targets, check_seed, check_steps, check_threshold
 from jaxot.questions.setting import Setting
 from jaxot.questions.stages.acquisition import Acquisition, Stages
-from jaxot.questions.stages.exact import Followed, TooManyPassagesError, exact_acquisition
-from jaxot.questions.stages.mastery import Mastery
-from jaxot.questions.stages.sampled import sampled_acquisition
-from jaxot.run.batches import Batch, Batches, Fallback, Solved
+from jaxot.questions.stages.saved import SavedStages
+from jaxot.questions.stages.solving import ROUTES, Job
+from jaxot.run.batches import Batches, Fallback
 from jaxot.run.devices import DeviceLike
-from jaxot.tables.contests import Contests
-from jaxot.tables.speech import Speech
-from jaxot.tables.standards import Standards
 
-LEARNERS, _MOST_LEARNERS = 1000, 10**7
-_ROUTES, _MOST_ROUTES = 5, 100
-_FALLBACK_TOLERANCE = 1e-4
+_MOST_LEARNERS, _MOST_ROUTES, _MOST_PER_INITIAL = 10**7, 100, 10_000
 
 
 def stages(
@@ -47,11 +34,14 @@ def stages(
     *,
     steps: int | None = None,
     judge: str = "refined",
-    top: int = _ROUTES,
+    top: int = ROUTES,
+    threshold: float = 0.9,
+    per_initial: bool = False,
     tolerance: float | None = None,
     learners: int | None = None,
     seed: int = 0,
     max_memory: str | float | None = None,
+    checkpoint: PathLike | None = None,
     executor: Executor | None = None,
     distributed: bool = False,
     device: DeviceLike = "auto",
@@ -64,109 +54,65 @@ def stages(
         steps: how many tokens the curves run to; by default, until they are flat. Exact figures do
             not depend on it, but sampled ones are about those tokens alone.
         top: how many of the likeliest orders and sequences of stages to give.
+        threshold: the probability of being right from which an input counts as `reached`.
+        per_initial: also find it all from each initial state on its own.
         learners: sample so many, even where an exact answer could be had.
     """
     sampled = as_sampled(learner)
     steps = None if steps is None else check_steps(steps)
-    for name, value, most in (
-        ("learners", learners, _MOST_LEARNERS),
-        ("routes", top, _MOST_ROUTES),
-    ):
-        if not (value is None or (isinstance(value, numbers.Integral) and 1 <= value <= most)):
-            raise JaxotError(f"The number of {name} must be from 1 to {most:,}, not {value!r}.")
-    must_sample = learners is not None or not isinstance(sampled, Ordinal)
-    if check_tolerance(tolerance) and must_sample:
-        raise JaxotError("A tolerance is for exact learners, and these are sampled.")
+    _check_count("orders and sequences", top, _MOST_ROUTES)
+    _check_count("learners", 1 if learners is None else learners, _MOST_LEARNERS)
+    check_threshold(threshold)
+    check_tolerance(tolerance)
     resources = {"max_memory": max_memory, "executor": executor, "distributed": distributed}
     request = Request.checked(system, targets, initial, judge=judge, device=device, **resources)
     ranks, weights = request.initial_states
-    setting = Setting.of(sampled.parser, request.targets, request.initial, len(ranks))
     job = Job(sampled, ranks, weights, judge, steps, top, tolerance, learners, check_seed(seed))
+    if tolerance and job.must_sample:
+        raise JaxotError("A tolerance is for exact learners, and these are sampled.")
+    if per_initial and (count := len(ranks) * len(request.targets)) > _MOST_PER_INITIAL:
+        raise TooLargeError(
+            f"Each target from each initial state makes {count:,} reports, over the limit of "
+            f"{_MOST_PER_INITIAL:,}. Name fewer of either."
+        )
+    saved = None if checkpoint is None else SavedStages(checkpoint, system, job)
+    found = _stages(request, request.initial, job, threshold, saved)
+    for start in Hierarchies(system.constraints, ranks) if per_initial else ():
+        own = dataclasses.replace(
+            job, initial=np.array([start.ranks], np.uint8), weights=np.ones(1)
+        )
+        found.per_initial.append(_stages(request, Mixture.of(start), own, threshold, saved))
+    return found
 
-    found: dict[Target, Acquisition] = {}
-    solving = request.search_resources
-    fallback = None if must_sample else Fallback(job.sample, solving.here(), "Sampling learners")
-    solve = job.sample if must_sample else job.solve
-    Batches(solving, system, solve, found.__setitem__, fallback).run(request.targets, len(ranks), 1)
 
-    options = {"learner": sampled.name, "initial": str(request.initial), "judge": judge}
-    options |= {"steps": steps, "tolerance": tolerance}
+def _stages(
+    request: Request, initial: Mixture, job: Job, threshold: float, saved: SavedStages | None
+) -> Stages:
+    system, targets = request.system, request.targets
+    setting = Setting.of(job.learner.parser, targets, initial, len(job.initial))
+    found = saved.among(job, targets) if saved else {}
+
+    def keep(target: Target, acquisition: Acquisition) -> None:
+        # One from another process has a copy of its target.
+        found[target] = dataclasses.replace(acquisition, target=target)
+        if saved and job.is_answered_by(acquisition):
+            saved.put(job, found[target])
+
+    if missing := [target for target in targets if target not in found]:
+        resources = request.search_resources
+        if job.must_sample:
+            batches = Batches(resources, system, job.sample, keep)
+        else:
+            fallback = Fallback(job.sample, resources.here(), "Sampling learners")
+            batches = Batches(resources, system, job.solve, keep, fallback)
+        batches.run(missing, len(job.initial), most=1)
+    options = {"learner": job.learner.name, "initial": str(initial), "judge": job.judge}
+    options |= {"steps": job.steps, "tolerance": job.tolerance, "threshold": threshold}
     provenance = system.provenance(options)
-    results = [
-        dataclasses.replace(found[target], target=target, provenance=provenance)
-        for target in request.targets
-    ]
+    results = [dataclasses.replace(found[target], provenance=provenance) for target in targets]
     return Stages(system, options, results, setting)
 
 
-def acquisition_of(chain: Chain) -> Acquisition:
-    """From a chain that is at hand."""
-    request, (ranks, weights) = chain.request, chain.request.initial_states
-    job = Job(Ordinal(chain.learner), ranks, weights, request.judge)
-    followed = Followed(chain.states.ranks, chain.matrix, chain.start, chain.long_run)
-    ((found,), _) = job.of_chain(chain.contests, chain.target, followed)
-    return dataclasses.replace(found, provenance=chain.provenance)
-
-
-@dataclass(frozen=True)
-class Job:
-    """All that `stages` was asked, but for the targets. A batch has one of those."""
-
-    learner: Sampled
-    initial: np.ndarray
-    weights: np.ndarray
-    judge: str
-    steps: int | None = None
-    top: int = _ROUTES
-    tolerance: float | None = None
-    learners: int | None = None
-    seed: int = 0
-
-    def solve(self, contests: Contests, targets: Batch) -> Solved[Acquisition]:
-        (target,) = targets
-        if self.tolerance is None:
-            try:
-                return self.of_chain(contests, target, self._whole(contests, target))
-            except TooManyPassagesError as error:
-                logging.getLogger("jaxot").warning(
-                    "Following only the likeliest states for %s. %s", target.name, str(error)
-                )
-        chain = self._likeliest(contests, target, self.tolerance or _FALLBACK_TOLERANCE)
-        return self.of_chain(contests, target, chain)
-
-    def sample(self, contests: Contests, targets: Batch) -> Solved[Acquisition]:
-        starts = self.learner.start(contests.system, self.initial)
-        count, refined = self.learners or LEARNERS, self.judge == "refined"
-        plan = Plan(self.learner, targets, starts, self.weights, count, self.seed, refined)
-        return self._solved(contests, sampled_acquisition(contests, plan, self.steps, self.top))
-
-    def _whole(self, contests: Contests, target: Target) -> Followed:
-        search = finished_search(contests, self.learner.parser, [target], self.initial)
-        matrix, ranks = whole(search), self._ranks(search.index.fetch())
-        del search
-        start = np.pad(self.weights, (0, len(ranks) - len(self.weights)))
-        return Followed(ranks, matrix, start, Limits(contests.workspace, matrix))
-
-    def _likeliest(self, contests: Contests, target: Target, tolerance: float) -> Followed:
-        """What is lost counts in full against each figure, not by half as in `learn`."""
-        initial = self.initial, self.weights
-        settled, keys, _ = likeliest(
-            contests, self.learner.parser, target, initial, tolerance / 2, must_fit=True
-        )
-        return Followed(self._ranks(keys), settled.matrix, settled.start, settled.limits)
-
-    def of_chain(self, contests: Contests, target: Target, chain: Followed) -> Solved[Acquisition]:
-        speech = Speech(contests, target, refined=self.judge == "refined")
-        mastery = Mastery(speech, speech.profiles(chain.ranks))
-        found = exact_acquisition(contests.workspace, chain, mastery, self.steps, self.top)
-        return self._solved(contests, found)
-
-    def _solved(self, contests: Contests, found: Acquisition) -> Solved[Acquisition]:
-        if not Standards(contests, [found.target], (), self.judge).has_ranking[0]:
-            reason = find_conflict(contests, found.target).reason
-            found = dataclasses.replace(found, conflict=reason)
-        return Solved([found], found.states or 0)
-
-    def _ranks(self, keys: np.ndarray) -> np.ndarray:
-        size = self.initial.shape[1]
-        return Layout.of(size).decode(keys, size)
+def _check_count(what: str, count: int, most: int) -> None:
+    if not (isinstance(count, numbers.Integral) and 1 <= count <= most):
+        raise JaxotError(f"The number of {what} must be from 1 to {most:,}, not {count!r}.")

@@ -11,7 +11,7 @@ from jaxot.base.arrays import blocks, csr
 from jaxot.base.workspace import Workspace
 from jaxot.learners.triggering import TLA, Triggering
 from jaxot.markov.curves import curve_error, curves
-from jaxot.markov.destinations import Destinations, destinations
+from jaxot.markov.destinations import Destinations, destinations, faint_states
 from jaxot.markov.flatness import until_flat
 from jaxot.markov.flow import Flow, edges_at_once
 from jaxot.model.parameters import ParameterSpace
@@ -80,10 +80,11 @@ class Chains:
             workspace: Workspace, own: np.ndarray, matrix: sparse.csr_array
         ) -> list[Destinations]:
             chain_of = np.arange(len(own)).repeat(len(self.start))
-            mass, error = destinations(
-                workspace, matrix, np.tile(self.start, len(own)), steps, chain_of
-            )
-            return [Destinations(row, error) for row in mass.reshape(len(own), -1)]
+            start = np.tile(self.start, len(own))
+            mass, error, _ = destinations(workspace, matrix, start, steps, chain_of)
+            faint = np.bincount(chain_of, faint_states(matrix, start, mass, steps)) > 0
+            rows = zip(mass.reshape(len(own), -1), faint.tolist(), strict=True)
+            return [Destinations(row, error, is_faint) for row, is_faint in rows]
 
         return self._in_batches(of_batch)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -26,11 +26,25 @@ if TYPE_CHECKING:
 _DRAWN_OF_MANY = 8
 
 
+class Run(NamedTuple):
+    """What the targets of one call share."""
+
+    space: ParameterSpace
+    learner: TLA
+    start: np.ndarray
+    resources: Resources
+    options: dict[str, Any]
+
+    def chains(self, targets: Sequence[str]) -> Chains:
+        teachers = np.array(list(map(self.space.position, targets)))
+        return Chains(self.resources.workspace(), self.space, self.learner, self.start, teachers)
+
+
 @dataclass(frozen=True, repr=False, eq=False)
 class TriggerResult(Exported):
     """How learning one target goes. Any grammar with just the target's sentences is a success."""
 
-    space: ParameterSpace
+    run: Run
     target: str
     limit: float
     """The probability of success in the end, over the initial grammars."""
@@ -39,7 +53,14 @@ class TriggerResult(Exported):
     error: float
     """A bound on the absolute error of every probability."""
     reach: Reach
-    options: dict[str, Any]
+
+    @property
+    def space(self) -> ParameterSpace:
+        return self.run.space
+
+    @property
+    def options(self) -> dict[str, Any]:
+        return self.run.options
 
     @property
     def by_start(self) -> np.ndarray:
@@ -78,16 +99,35 @@ class TriggerResult(Exported):
             "error": self.error,
         }
 
+    def plot(self) -> "Picture":
+        return Triggers([self]).plot(labels=[self.target])
+
+    def diagram(self, max_states: int = 40) -> Diagram:
+        """The chain. A larger one is cut to its likeliest paths, and says so."""
+        chains, start = self.run.chains([self.target]), self.run.start
+        heard = self.space.shares[chains.teachers]
+        matrix = chains.triggering.matrix(chains.workspace, heard)
+        limits = Limits(chains.workspace, matrix)
+        shown = likeliest_states(matrix, start, limits, len(start), check_size(max_states)).tolist()
+        moves = matrix[shown][:, shown].todok()
+        arrows = [
+            (
+                int(tail),
+                int(head),
+                float(p),
+                chains.triggering.causes(heard, shown[tail], shown[head]),
+            )
+            for (tail, head), p in sorted(moves.items())
+            if tail != head
+        ]
+        return present.diagram(self, shown, arrows)
+
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Triggers(ByName[TriggerResult]):
     """One `TriggerResult` for each target, by name or by position."""
 
-    space: ParameterSpace
-    learner: TLA
-    start: np.ndarray
     results: Sequence[TriggerResult]
-    resources: Resources
 
     @property
     def _entries(self) -> Sequence[TriggerResult]:
@@ -109,7 +149,7 @@ class Triggers(ByName[TriggerResult]):
 
     def content(self) -> dict[str, Any]:
         results = (each.to_dict() for each in self)
-        return {**self.space.provenance(self[0].options), "results": results}
+        return {**self[0].space.provenance(self[0].options), "results": results}
 
     def plot(self, *, labels: Sequence[str] | None = None) -> "Picture":
         """The curves, with the targets of `labels` named.
@@ -121,28 +161,10 @@ class Triggers(ByName[TriggerResult]):
         ranked = sorted(self, key=lambda each: each.limit)
         spread = np.linspace(0, len(self) - 1, _DRAWN_OF_MANY).astype(int)
         some = [self[name] for name in labels] if labels else [ranked[k] for k in spread]
-        points, _ = self._chains(some).curves(np.array([each.limit for each in some]), None)
+        chains = self[0].run.chains([each.target for each in some])
+        points, _ = chains.curves(np.array([each.limit for each in some]), None)
         curves = zip(some, points.T, strict=True)
         return present.plot([replace(each, curve=curve) for each, curve in curves], len(self), None)
 
     def diagram(self, target: int | str, max_states: int = 40) -> Diagram:
-        """One target's chain. A larger one is cut to its likeliest paths, and says so."""
-        result, size = self[target], len(self.start)
-        chains = self._chains([result])
-        heard = self.space.shares[chains.teachers]
-        matrix = chains.triggering.matrix(chains.workspace, heard)
-        limits = Limits(chains.workspace, matrix)
-        shown = likeliest_states(matrix, self.start, limits, size, check_size(max_states)).tolist()
-        moves = matrix[shown][:, shown].tocoo()
-        arrows = [
-            (tail, head, p, chains.triggering.causes(heard, shown[tail], shown[head]))
-            for tail, head, p in zip(
-                *(x.tolist() for x in (*moves.coords, moves.data)), strict=True
-            )
-            if tail != head
-        ]
-        return present.diagram(result, shown, arrows)
-
-    def _chains(self, results: Sequence[TriggerResult]) -> Chains:
-        teachers = np.array([self.space.position(each.target) for each in results])
-        return Chains(self.resources.workspace(), self.space, self.learner, self.start, teachers)
+        return self[target].diagram(max_states)

@@ -17,7 +17,7 @@ from jaxot.questions.generations.history import GENERATIONS, Start
 from jaxot.questions.generations.results import Generations
 from jaxot.questions.request import check_steps, check_threshold
 from jaxot.questions.triggers.chains import Chains
-from jaxot.questions.triggers.results import TriggerResult, Triggers
+from jaxot.questions.triggers.results import Run, TriggerResult, Triggers
 from jaxot.run.devices import DeviceLike
 from jaxot.run.resources import Resources
 
@@ -64,12 +64,15 @@ def triggers(
         if steps is not None or len(names) <= _MOST_CURVES:
             points, rounding = chains.curves(limits, steps)
             curves, steps = points.T, len(points) - 1
-    options["steps"] = steps
-    results = [
-        TriggerResult(space, name, limit, curve, reach.error + rounding, reach, options)
-        for name, limit, curve, reach in zip(names, limits.tolist(), curves, reaches, strict=True)
-    ]
-    return Triggers(space, learner, start, results, resources)
+    run = Run(space, learner, start, resources, options | {"steps": steps})
+    return Triggers(
+        [
+            TriggerResult(run, name, limit, curve, reach.error + rounding, reach)
+            for name, limit, curve, reach in zip(
+                names, limits.tolist(), curves, reaches, strict=True
+            )
+        ]
+    )
 
 
 def trigger_generations(
@@ -107,7 +110,7 @@ def trigger_generations(
             pupils = functools.partial(chains.pupils, steps=steps)
             course = history.in_population(workspace, pupils, first, count)
         else:
-            course = history.with_one_teacher(workspace, outcomes, first, count)
+            course = history.with_one_teacher(workspace, found, first, count)
     options |= {
         "steps": steps,
         "generations": count,
@@ -120,6 +123,7 @@ def trigger_generations(
             {"name": name, "settings": own}
             for name, own in zip(space.grammars, settings, strict=True)
         ],
+        space.language_of,
         outcomes if has_outcomes else None,
         course.shares,
         course.settled,
