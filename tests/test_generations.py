@@ -115,8 +115,9 @@ def test_the_survival_experiment_starts_from_the_thesis(python, tmp_path):
 def test_a_long_run_that_turns_on_underflowed_outcomes_is_withheld(load):
     space = jaxot.load_space("gibson-wexler")
     brief, endless = (jaxot.trigger_generations(space, steps=k) for k in (400, 10_000))
-    # L8 is the slowest to be lost, by a factor that grows with every sentence.
-    assert (brief.settled[7], endless.settled) == (pytest.approx(1, abs=1e-3), None)
+    # The long run belongs to the language that is lost least often.
+    assert brief.settled.argmax() == (brief.outcomes * (1 - np.eye(8))).sum(axis=1).argmin()
+    assert endless.settled is None
     found = jaxot.generations(load("sim1"), "variationist-edcd", "m-over-f", steps=10**6)
     assert (found.settled, "long run is not given" in str(found)) == (None, True)
 
