@@ -40,7 +40,9 @@ from .questions.atlases.making import atlas as atlas
 from .questions.atlases.storage import open_atlas as open_atlas
 from .questions.atlases.storage import save_atlas as save_atlas
 from .questions.chain import Chain as Chain
-from .questions.drawn import draw_languages as draw_languages
+from .questions.conditions.conditions import conditions as conditions
+from .questions.conditions.results import Basis as Basis
+from .questions.conditions.results import Conditions as Conditions
 from .questions.explaining.explain import explain as explain
 from .questions.explaining.explanation import Explanation as Explanation
 from .questions.generations.generations import generations as generations
@@ -51,6 +53,8 @@ from .questions.learning.overlay import Overlay as Overlay
 from .questions.learning.overlay import overlay as overlay
 from .questions.learning.results import Result as Result
 from .questions.learning.results import Results as Results
+from .questions.predict import Prediction as Prediction
+from .questions.predict import predict as predict
 from .questions.rank import Ranking as Ranking
 from .questions.rank import rank as rank
 from .questions.report import write_report as write_report
@@ -64,9 +68,11 @@ from .questions.triggers.results import TriggerResult as TriggerResult
 from .questions.triggers.results import Triggers as Triggers
 from .questions.triggers.triggers import trigger_generations as trigger_generations
 from .questions.triggers.triggers import triggers as triggers
-from .questions.typology import Typology as Typology
-from .questions.typology import count_languages as count_languages
-from .questions.typology import typology as typology
+from .questions.typologies.drawn import draw_languages as draw_languages
+from .questions.typologies.naming import named as named
+from .questions.typologies.typology import Typology as Typology
+from .questions.typologies.typology import count_languages as count_languages
+from .questions.typologies.typology import typology as typology
 from .questions.words import Words as Words
 from .questions.words import words as words
 from .run.cluster import join_cluster as join_cluster

@@ -195,6 +195,18 @@ def paths(bench: Bench) -> Iterator[Row]:
         yield bench.goal(f"triggers, 4,096 grammars and {sentences:,} sentences", run, 2, s=1)
 
 
+def analysis(bench: Bench) -> Iterator[Row]:
+    """Ranking conditions and implications."""
+    yield GOALS
+    yield bench.goal("conditions stress", bench.command("conditions", "stress", "--json"), 1, s=1)
+    if bench.files:
+        seto, trochaic = (bench.files / f"otsoft/{name}.txt" for name in ("seto", "trochaic"))
+        run = bench.command("conditions", seto, "--target=data")
+        yield bench.goal("conditions seto.txt", run, 1 / 10, s=1)
+        run = bench.command("typology", trochaic, "--implications")
+        yield bench.goal("implications of trochaic.txt", run, 1 / 10, s=1)
+
+
 def kernels(bench: Bench) -> Iterator[Row]:
     """Single chains, once compiled. Waiting for each kernel shows its share of the time."""
     yield ["language", "learner", "states", "seconds", "µs a state", "in kernels"]
@@ -325,6 +337,8 @@ FEATURES = {
     "explain": ([], "explain(system, 'data')"),
     "stages": (["--target", "data"], "stages(system, targets='data')"),
     "words": ([], "words(system, 'data')"),
+    "conditions": (["--target", "data"], "conditions(system, 'data')"),
+    "predict": ([], "predict(system)"),
     "rank": ([], "rank(system)"),
     "tableau": ([], "tableaux(system).text()"),
     "convert": (["x.OTGrammar"], "save(system, 'x.OTGrammar')"),
@@ -437,7 +451,20 @@ def gpu_stress(bench: Bench) -> Iterator[Row]:
     )
 
 
-ON_CPU = core, reading, atlas, stress, variationist, wide, paths, kernels, budget, peers, features
+ON_CPU = (
+    core,
+    reading,
+    atlas,
+    stress,
+    variationist,
+    wide,
+    paths,
+    analysis,
+    kernels,
+    budget,
+    peers,
+    features,
+)
 PARTS = {part.__name__: part for part in (*ON_CPU, experiments, gpu, gpu_stress)}
 
 

@@ -22,6 +22,11 @@ RESULTS = {
     "generations": lambda system: jaxot.generations(system, attested="english"),
     "overlay": lambda system: jaxot.overlay([jaxot.learn(system, "edcd"), jaxot.learn(system)]),
     "ranking": lambda system: jaxot.rank(system, target="english"),
+    "conditions": lambda system: jaxot.conditions(system),
+    "basis": lambda system: jaxot.conditions(system, "english")[0],
+    "bounded": lambda system: jaxot.typology(system).bounded(),
+    "implications": lambda system: jaxot.typology(system).implications(),
+    "prediction": lambda system: jaxot.predict(system, "bistratal", "english"),
     "tableaux": lambda system: jaxot.tableaux(system, "english"),
     "atlas": lambda system: jaxot.atlas(system, initial="m-over-f"),
     "best": lambda system: jaxot.atlas(system, initial="m-over-f").best(),
@@ -35,6 +40,7 @@ RESULTS = {
 def test_every_result_prints_as_a_table_and_exports_its_rows(load, tmp_path, kind):
     result = RESULTS[kind](load("sim1"))
     assert "<table" in result._repr_html_()
+    assert r"\begin{tabular}" in result.latex()
     assert "---" in str(result) or "───" in str(result)
     frame = result.to_pandas()
     result.to_csv(tmp_path / "rows.csv")

@@ -87,10 +87,10 @@ def test_a_tableau_has_the_hand_and_the_fatal_marks_of_figure_1():
     rows = [Candidate("pænt", [1, 0, 1]), Candidate("pæ̃nt", [0, 1, 0])]
     system = System(["*VoralN", "*Vnas", "Ident"], [Tableau("pæ̃nt", rows)])
     assert jaxot.tableaux(system, "*VoralN >> {*Vnas, Ident}").text().splitlines() == [
-        "  /pæ̃nt/ │ *VoralN │ *Vnas ┊ Ident",
-        "─────────┼─────────┼──────────────",
-        "  pænt   │ *!      │       ┊ *",
-        "☞ pæ̃nt   │         │ *     ┊",
+        "  /pæ̃nt/  │ *VoralN │ *Vnas ┊ Ident",
+        "──────────┼─────────┼──────────────",
+        "  a. pænt │ *!      │       ┊ *",
+        "☞ b. pæ̃nt │         │ *     ┊",
     ]
 
 

@@ -22,6 +22,11 @@ _LATEX = {character: "\\" + character for character in "#$%&_{}"} | {
     "[": "{[}",
     "*": "{*}",
     "-": "-{}",
+    "→": r"\ensuremath{\rightarrow}",
+    "≫": r"\ensuremath{\gg}",
+    "≻": r"\ensuremath{\succ}",
+    "′": r"\ensuremath{'}",
+    "☞": r"\ding{43}",
 }
 
 
@@ -37,7 +42,18 @@ def notebook_html(content: str) -> str:
 
 
 def latex(text: str) -> str:
-    return printable(text).translate(str.maketrans(_LATEX))
+    return printable(text).replace(" >> ", " ≫ ").translate(str.maketrans(_LATEX))
+
+
+def small_capitals(name: str) -> str:
+    """In LaTeX. What a constraint's name has in brackets is a feature or a sound, and stays."""
+    head, *argument = re.split(r"(?=[(\[/])", name, maxsplit=1)
+    return rf"\textsc{{{latex(head)}}}{latex(''.join(argument))}"
+
+
+def fitted(tabular: str) -> str:
+    """In LaTeX: shrunk if it is wider than the page."""
+    return f"\\begin{{adjustbox}}{{max width=\\linewidth}}\n{tabular}\n\\end{{adjustbox}}"
 
 
 def looks_like_formula(text: str) -> bool:

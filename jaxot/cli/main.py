@@ -11,11 +11,13 @@ from jaxot.base.errors import exhaustion_as_over_budget
 from jaxot.base.text import printable
 from jaxot.cli.commands import (
     atlas,
+    conditions,
     convert,
     explain,
     generations,
     inspect,
     learn,
+    predict,
     rank,
     sample,
     stages,
@@ -35,6 +37,8 @@ app = typer.Typer(
 )
 for command in (
     typology.typology,
+    conditions.conditions,
+    predict.predict,
     learn.learn,
     stages.stages,
     words.words,

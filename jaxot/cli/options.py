@@ -103,10 +103,18 @@ class Source:
             "number, after `targets:` for a column of --targets. Repeatable.",
         ),
     ] = None
+    name: Annotated[
+        list[str] | None,
+        Option(metavar="NAME=LANGUAGE", help="Name L3, a total ranking or `data`. Repeatable."),
+    ] = None
 
     @functools.cached_property
     def loaded(self) -> "jaxot.System":
-        return jaxot.load(self.system, **self.settings())
+        pairs = (each.partition("=") for each in self.name or ())
+        if not all((names := {name: language for name, _, language in pairs}).values()):
+            raise JaxotError("Write --name as NAME=LANGUAGE, as in Dutch=L12 or Dutch=data.")
+        system = jaxot.load(self.system, **self.settings())
+        return jaxot.named(system, names) if names else system
 
     def settings(self) -> dict[str, Any]:
         return {
@@ -244,7 +252,7 @@ class Initial(InitialSet):
 class Targets:
     target: Annotated[
         list[str] | None,
-        Option(metavar="TARGET", help="A language's name, a total ranking, or `data`. Repeatable."),
+        Option(metavar="TARGET", help="A language's name, a hierarchy, or `data`. Repeatable."),
     ] = None
     targets: Annotated[
         Path | None,

@@ -17,6 +17,7 @@ from typer import Option
 import jaxot
 from jaxot.base.errors import JaxotError
 from jaxot.cli.files import Reads, Writes, check_outputs
+from jaxot.present.parts.blocks import Block, write_latex
 
 Save = Callable[[Path], object]
 _JSON = inspect.Parameter(
@@ -25,26 +26,38 @@ _JSON = inspect.Parameter(
     default=False,
     annotation=Annotated[bool, Option("--json", help="Print JSON instead of tables.")],
 )
+_LATEX = inspect.Parameter(
+    "latex",
+    inspect.Parameter.KEYWORD_ONLY,
+    default=None,
+    annotation=Annotated[
+        Path | None, Option(metavar="FILE", help="Also save the tables as LaTeX."), Writes()
+    ],
+)
 
 
 @dataclass
 class Output:
     """What to print as text or as JSON, and how to write each file. A path of None is skipped."""
 
-    paragraphs: Callable[[], Iterable[str]]
+    blocks: Callable[[], Iterable[Block]]
     content: Callable[[], dict[str, Any]]
     files: Mapping[Path | None, Save] = field(default_factory=dict)
+    verbatim: Callable[[], str] | None = None
+    """What to print in place of the blocks' text."""
 
     @classmethod
     def of(cls, result: Any, files: Mapping[Path | None, Save] | None = None) -> "Output":
-        return cls(lambda: (each.text() for each in result.blocks()), result.content, files or {})
+        return cls(result.shown, result.content, files or {})
 
     def pieces(self, as_json: bool) -> Iterator[str]:
         """What to print. Each piece is made as it is needed, so that all need not fit in memory."""
         if as_json:
             yield from _json_pieces(self.content())
+        elif self.verbatim:
+            yield self.verbatim()
         else:
-            yield from _separated(self.paragraphs(), "\n\n")
+            yield from _separated((block.text() for block in self.blocks()), "\n\n")
         yield "\n"
 
 
@@ -57,7 +70,7 @@ def exports(
 def for_typer(command: Callable[..., Output]) -> Callable[..., None]:
     """The command with each group of options laid out flat, which is how Typer reads them."""
     declared = inspect.signature(command).parameters.values()
-    flat = [*_flattened(declared), _JSON]
+    flat = [*_flattened(declared), _LATEX, _JSON]
 
     def run(**options: Any) -> None:
         check_outputs(
@@ -66,7 +79,8 @@ def for_typer(command: Callable[..., Output]) -> Callable[..., None]:
         )
         with jaxot.show_progress():
             output = command(**{each.name: _gathered(each, options) for each in declared})
-        _deliver(output.pieces(options["as_json"]), output.files)
+        files = {**output.files, options["latex"]: lambda path: write_latex(output.blocks(), path)}
+        _deliver(output.pieces(options["as_json"]), files)
 
     run.__name__, run.__doc__ = command.__name__, command.__doc__
     run.__signature__ = inspect.Signature(flat)

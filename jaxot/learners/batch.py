@@ -11,6 +11,7 @@ from collections.abc import Callable
 import numpy as np
 
 from jaxot.base.errors import TooLargeError
+from jaxot.model.conditions import as_sets, conditions_of, demote, fixed_conditions
 
 MAX_SUBSETS = 200_000
 
@@ -18,27 +19,27 @@ Choice = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
 """From (rankable constraints, unranked constraints, unexplained pairs), the next stratum."""
 
 
-def all_rankable(rankable: np.ndarray, unranked: np.ndarray, pending: np.ndarray) -> np.ndarray:
-    return rankable
-
-
 def recursive_demotion(
-    preferences: np.ndarray, fixed: np.ndarray, choose: Choice = all_rankable
+    preferences: np.ndarray, fixed: np.ndarray, choose: Choice | None = None
 ) -> tuple[list[np.ndarray], np.ndarray]:
     """The strata as masks, and the pairs that no ranking of the remaining constraints explains.
 
-    With the default choice this is Recursive Constraint Demotion (Tesar & Smolensky 2000).
+    By default each stratum has all that can be ranked.
     """
-    unranked, strata = np.ones(len(fixed), bool), []
-    pending = np.arange(len(preferences))
-    while unranked.any():
-        rankable = _rankable(preferences[pending], fixed, unranked)
-        if not rankable.any():
-            return strata, pending[(preferences[pending] < 0).any(axis=1)]
-        strata.append(choose(rankable, unranked, pending))
-        unranked = unranked & ~strata[-1]
-        pending = pending[~(preferences[pending][:, strata[-1]] > 0).any(axis=1)]
-    return strata, pending[:0]
+    size = len(fixed)
+
+    def unexplained(unranked: np.ndarray) -> np.ndarray:
+        return np.flatnonzero(~(preferences[:, ~unranked] > 0).any(axis=1))
+
+    def chosen(rankable: int, unranked: int) -> int:
+        assert choose
+        masks = _as_mask(rankable, size), _as_mask(unranked, size)
+        return as_sets(choose(*masks, unexplained(masks[1]))[None])[0]
+
+    conditions = {*conditions_of(preferences), *fixed_conditions(fixed)}
+    strata, _ = demote(conditions, (1 << size) - 1, choose and chosen)
+    left = unexplained(~_as_mask(sum(strata), size))
+    return [_as_mask(each, size) for each in strata], left[(preferences[left] < 0).any(axis=1)]
 
 
 def minimal_conflict(preferences: np.ndarray, fixed: np.ndarray) -> np.ndarray:
@@ -73,6 +74,7 @@ class MarkednessFirst:
 
     def __init__(self, preferences: np.ndarray, fixed: np.ndarray, faithful: np.ndarray) -> None:
         self._preferences, self._fixed, self._faithful = preferences, fixed, faithful
+        self._conditions = {*conditions_of(preferences), *fixed_conditions(fixed)}
         self.ties: list[list[np.ndarray]] = []
 
     def __call__(
@@ -84,7 +86,7 @@ class MarkednessFirst:
         active = rankable & (prefers_a_winner | self._fixed[:, unranked].any(axis=1))
         if not active.any():
             return rankable
-        if not self._released(active, unranked, pending):
+        if not self._released(active, unranked):
             return active
         tried = 0
         for size in itertools.count(1):
@@ -92,7 +94,7 @@ class MarkednessFirst:
                 break
             subsets = itertools.combinations(np.flatnonzero(active), size)
             strata = [np.isin(np.arange(len(active)), subset) for subset in subsets]
-            released = np.array([self._released(each, unranked, pending) for each in strata])
+            released = np.array([self._released(each, unranked) for each in strata])
             if released.any():
                 best = list(itertools.compress(strata, released == released.max()))
                 if len(best) > 1:
@@ -102,15 +104,11 @@ class MarkednessFirst:
             f"BCD would try over {MAX_SUBSETS:,} sets of faithfulness constraints. Use lfcd."
         )
 
-    def _released(self, stratum: np.ndarray, unranked: np.ndarray, pending: np.ndarray) -> int:
+    def _released(self, stratum: np.ndarray, unranked: np.ndarray) -> int:
         """How many markedness constraints can be ranked in a row after this stratum."""
-        preferences = self._preferences
-        before = np.count_nonzero(unranked & ~self._faithful)
-        while stratum.any():
-            unranked = unranked & ~stratum
-            pending = pending[~(preferences[pending][:, stratum] > 0).any(axis=1)]
-            stratum = _rankable(preferences[pending], self._fixed, unranked) & ~self._faithful
-        return int(before - np.count_nonzero(unranked & ~self._faithful))
+        ranked, markedness = as_sets(np.array([stratum | ~unranked, unranked & ~self._faithful]))
+        unmet = (each for each in self._conditions if not each[0] & ranked)
+        return sum(demote(unmet, markedness)[0]).bit_count()
 
 
 def low_faithfulness(preferences: np.ndarray, faithful: np.ndarray, marks: np.ndarray) -> Choice:
@@ -141,5 +139,6 @@ def low_faithfulness(preferences: np.ndarray, faithful: np.ndarray, marks: np.nd
     return choose
 
 
-def _rankable(preferences: np.ndarray, fixed: np.ndarray, unranked: np.ndarray) -> np.ndarray:
-    return unranked & ~(preferences < 0).any(axis=0) & ~fixed[unranked].any(axis=0)
+def _as_mask(constraints: int, size: int) -> np.ndarray:
+    content = np.frombuffer(constraints.to_bytes(-(-size // 8), "little"), np.uint8)
+    return np.unpackbits(content, count=size, bitorder="little").view(bool)

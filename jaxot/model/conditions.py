@@ -6,7 +6,7 @@ winner dominates all that prefer the rival. Sets of constraints are the bits of 
 
 import collections
 import functools
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -72,24 +72,46 @@ def strongest(conditions: Iterable[Condition]) -> Way:
     return frozenset(kept)
 
 
-def is_consistent(conditions: Iterable[Condition]) -> bool:
-    """Whether some ranking obeys them all, by Recursive Constraint Demotion."""
-    pending = [each for each in conditions if each[1]]
-    while pending:
-        opposing = 0
+def demote(
+    conditions: Iterable[Condition],
+    constraints: int = -1,
+    choose: Callable[[int, int], int] | None = None,
+) -> tuple[list[int], list[Condition]]:
+    """Recursive Constraint Demotion (Tesar and Smolensky 2000), of all constraints or of some.
+
+    It gives the strata, and the conditions that those leave unmet. `choose(rankable, unranked)`
+    may take just some of the rankable constraints as the next stratum.
+    """
+    pending, strata = list(conditions), []
+    while constraints:
+        stratum = constraints
         for _, opponents in pending:
-            opposing |= opponents
-        rankable = ~opposing
-        unexplained = [each for each in pending if not each[0] & rankable]
-        if len(unexplained) == len(pending):
-            return False
-        pending = unexplained
-    return True
+            stratum &= ~opponents
+        if not stratum:
+            break
+        strata.append(stratum := choose(stratum, constraints) if choose else stratum)
+        constraints ^= stratum
+        pending = [each for each in pending if not each[0] & stratum]
+    return strata, pending
 
 
-def entails(conditions: Way, condition: Condition) -> bool:
+def held_below(conditions: Iterable[Condition], supporters: int) -> int:
+    """The constraints that no obedient ranking puts above all of these."""
+    held = 0
+    for _, opponents in demote(conditions, ~supporters)[1]:
+        held |= opponents
+    return held & ~supporters
+
+
+def is_consistent(conditions: Iterable[Condition]) -> bool:
+    """Whether some ranking obeys them all."""
+    return not held_below(conditions, 0)
+
+
+def entails(conditions: Iterable[Condition], condition: Condition) -> bool:
+    """For consistent conditions: whether every ranking that obeys them obeys this one."""
     supporters, opponents = condition
-    return not is_consistent([*conditions, (opponents, supporters)])
+    return not opponents & ~held_below(conditions, supporters)
 
 
 def formula_of(demands: Iterable[Choice]) -> Formula:

@@ -16,6 +16,7 @@ import numpy as np
 from jaxot._version import __version__
 from jaxot.base.arrays import bounds_of
 from jaxot.base.errors import JaxotError, unknown
+from jaxot.base.praat_signs import ARROW, with_signs
 from jaxot.base.text import base_form, surface_form
 from jaxot.model.enumeration import transitive
 from jaxot.model.hierarchy import Hierarchy, clean_name, format_strata, parse_strata
@@ -244,6 +245,19 @@ class System:
     def pair(self, row: int) -> str:
         """A row written as `/input/ → [candidate]`."""
         return f"{base_form(self.inputs[self.input_of[row]])} → {surface_form(self.labels[row])}"
+
+    def place(self, row: int) -> tuple[int, int]:
+        """The positions of a row's input among the spoken ones, and of the row in its tableau."""
+        tableau = self.input_of[row]
+        return int(np.searchsorted(self.lexicon, tableau)), int(row - self.bounds[tableau])
+
+    def by_input(self, values: np.ndarray) -> list[list[Any]]:
+        """One value for each row, as a list for each spoken input."""
+        return [values[self.rows(tableau)].tolist() for tableau in self.lexicon.tolist()]
+
+    def spelled(self, text: str) -> str:
+        """For showing. Outside Praat's files a backslash may be X-SAMPA's, so only arrows count."""
+        return with_signs(text) if self.stored else text.replace(ARROW, "→")
 
     def position(self, constraint: str) -> int:
         """A constraint's column, by its name or its full name."""

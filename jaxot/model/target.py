@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
+from scipy import sparse
 
 from jaxot.base.errors import JaxotError
 from jaxot.model.hierarchy import Hierarchy
@@ -85,6 +86,31 @@ class Target:
     def base(self) -> tuple[int, ...]:
         """The inputs over which a learner's extension is taken: all that are spoken."""
         return tuple(sorted({*self.system.lexicon.tolist(), *self.observed_inputs}))
+
+    @functools.cached_property
+    def token_of(self) -> np.ndarray:
+        """[row]: the position of the token that it counts as, or -1."""
+        found = np.full(len(self.system.labels), -1)
+        for token, row in enumerate(self.rows):
+            found[list(consistent_rows(self.system, row, self.evidence))] = token
+        return found
+
+    @functools.cached_property
+    def input_shares(self) -> np.ndarray:
+        """[tableau]: how often it is spoken in the data, or if that is not known in the lexicon."""
+        system = self.system
+        if self.evidence is Evidence.OVERT:
+            return system.weights / system.weights.sum()
+        return np.bincount(system.input_of[list(self.rows)], self.probabilities, len(system.inputs))
+
+    def match(self, shares: sparse.csr_array) -> np.ndarray:
+        """1 less the total variation from these tokens, for each of [speaker, row]."""
+        (rows,) = (self.token_of >= 0).nonzero()
+        weights = self.input_shares[self.system.input_of[rows]]
+        shape = len(self.token_of), len(self.rows)
+        as_tokens = sparse.csr_array((weights, (rows, self.token_of[rows])), shape=shape)
+        said = sparse.csr_array(shares @ as_tokens).toarray()
+        return np.minimum(said, self.probabilities).sum(axis=1).clip(0, 1)
 
     @property
     def outputs(self) -> list[list[str]]:

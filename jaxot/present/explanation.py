@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from jaxot.base.text import counted, listed, probability, shortened, surface_form
+from jaxot.base.text import base_form, counted, listed, probability, shortened, surface_form
 from jaxot.present import remarks
 from jaxot.present.parts.blocks import Block, Heading, Paragraph
 from jaxot.present.parts.export import Tidy
@@ -12,7 +12,7 @@ from jaxot.present.parts.table import Table
 from jaxot.present.sampling import cautions
 
 if TYPE_CHECKING:
-    from jaxot.questions.explaining.explanation import Explanation, Failure
+    from jaxot.questions.explaining.explanation import Explanation, Failure, Lesson
 
 
 def blocks(explanation: Explanation) -> list[Block]:
@@ -126,10 +126,11 @@ def _dominations(explanation: Explanation) -> Table:
             each.domination,
             *map(_amount, (each.probability, each.cycling, each.lacking)),
             each.states,
+            each.lesson and _pair(each.lesson),
         ]
         for number, each in enumerate(explanation.failures, 1)
     ]
-    header = ["", "needed", "probability", "and cycles", "fail without it", "states"]
+    header = ["", "needed", "probability", "and cycles", "fail without it", "states", "taught by"]
     note = (
         "A learner who lacks several is counted under the first. The column `fail without it` "
         "counts it under each."
@@ -167,7 +168,20 @@ def _failure(failure: Failure, number: int) -> list[Block]:
     found.append(_ending(failure))
     if failure.tableau:
         found += [Paragraph("So its final grammar can go wrong:"), failure.tableau]
-    return found if failure.overgenerated is None else [*found, _faults(failure)]
+    if failure.overgenerated is not None:
+        found.append(_faults(failure))
+    if (lesson := failure.lesson) and "W" in lesson.letters:
+        taught = (
+            f"The condition that it missed is {failure.domination}. The pair {_pair(lesson)} would "
+            "have taught it, as some W must dominate every L:"
+        )
+        found += [Paragraph(taught), lesson.tableau]
+    return found
+
+
+def _pair(lesson: Lesson) -> str:
+    winner, loser = surface_form(lesson.winner), surface_form(lesson.loser)
+    return f"{base_form(lesson.input)} → {winner} over {loser}"
 
 
 def _beginning(failure: Failure) -> Paragraph:

@@ -10,7 +10,7 @@ import numpy as np
 
 from jaxot.base.text import bound, listed, probability
 from jaxot.model.criteria import CRITERIA
-from jaxot.present import remarks, sampling
+from jaxot.present import frequencies, remarks, sampling
 from jaxot.present.parts.blocks import Block
 from jaxot.present.parts.export import Tidy, flat
 from jaxot.present.parts.table import Table
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from jaxot.questions.learning.per_initial import PerInitial
     from jaxot.questions.learning.results import Result, Results
 
+_MOST_FREQUENCIES = 3
 _MEASURES = ("states", "sinks", "halting", "cycling", "tokens_to_halt")
 _TIDY = ("target", "initial_state", "measure", "criterion", "tokens", "value", "error")
 
@@ -89,6 +90,9 @@ def as_xarray(results: Sequence[Result], provenance: dict[str, Any]) -> xarray.D
         for part in ("estimate", "low", "high"):
             parts = [[getattr(each, part, np.nan) for each in own] for own in found]
             data[f"sampled_{part}"] = axes, parts
+    if any(result.frequencies for result in results):
+        matches = [each.frequencies.match if each.frequencies else np.nan for each in results]
+        data["match"] = "target", matches
     for name in (*_MEASURES, "error"):
         data[name] = "target", np.array([getattr(result, name) for result in results], float)
     details = [result.per_initial for result in results if result.per_initial]
@@ -124,7 +128,7 @@ def _summary(
     criteria = criteria_of(results)
     rows = [_row(result, criteria) for result in results]
     notes = [*notes, *remarks.unavailable([result.unavailable for result in results], asked)]
-    if any(result.conflict and not result.limit for result in results):
+    if any(r.conflict and not (r.limit or r.frequencies) for r in results):
         notes.append("`sample` says how well learners match the frequencies of such data.")
     notes += _precision(results)
     header = ["target", "states", "sinks", "halting", "tokens to halt", *criteria]
@@ -134,7 +138,16 @@ def _summary(
     tolerance = results[0].provenance["options"]["tolerance"]
     loose = [r.estimate for r in results if r.estimate and r.wants_estimate(tolerance)]
     estimates = [sampling.estimates(loose)] if loose and criteria else []
-    return [*remarks.conflicts(conflicts, judged), table, *estimates]
+    return [*remarks.conflicts(conflicts, judged), table, *estimates, *_frequencies(results)]
+
+
+def _frequencies(results: Sequence[Result]) -> list[Table]:
+    found = [(result.target, result.frequencies) for result in results if result.frequencies]
+    if len(found) <= _MOST_FREQUENCIES:
+        return [frequencies.long_run(*each) for each in found]
+    rows = [[target.name, own.match, own.match_of_one] for target, own in found]
+    title = "How well learners match the frequencies, in the long run"
+    return [Table(title, ["target", "all together", "one at one time"], rows)]
 
 
 def _precision(results: Sequence[Result]) -> Iterator[str]:
@@ -183,6 +196,12 @@ def _tidy_rows(result: Result) -> Iterator[list[Any]]:
     for criterion, curve in result.curve.items():
         for tokens, point in enumerate(np.c_[curve, errors.curve[criterion]].tolist()):
             yield [name, None, "curve", criterion, tokens, *point]
+    if spoken := result.frequencies:
+        figures = {"match": spoken.match, "match_of_one": spoken.match_of_one}.items()
+        (rows,), pair = spoken.shares.nonzero(), result.target.system.pair
+        shares = ((f"share of {pair(row)}", float(spoken.shares[row])) for row in rows.tolist())
+        for measure, value in (*figures, *shares):
+            yield [name, None, measure, None, None, value, spoken.error]
     if sample := result.estimate:
         for criterion, estimate in sample.success.items():
             for part, value in estimate._asdict().items():

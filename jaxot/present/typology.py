@@ -3,18 +3,25 @@
 from __future__ import annotations
 
 import itertools
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from jaxot.base.text import counted
+from jaxot.base.errors import JaxotError
+from jaxot.base.text import counted, listed, some, surface_form
+from jaxot.present.parts.diagram import Diagram
 from jaxot.present.parts.export import Tidy
+from jaxot.present.parts.graph import Arrow, Node
 from jaxot.present.parts.table import Table
 
 if TYPE_CHECKING:
-    from jaxot.questions.typology import Typology
+    from jaxot.model.system import System
+    from jaxot.questions.typologies.bounded import Losers
+    from jaxot.questions.typologies.implications import Implications
+    from jaxot.questions.typologies.typology import Typology
 
-_MOST_LANGUAGES, _MOST_INPUTS = 5000, 16
+_MOST_LANGUAGES, _MOST_INPUTS, _MOST_LOSERS = 5000, 16, 50
 
 
 def table(typology: Typology) -> Table:
@@ -26,7 +33,9 @@ def table(typology: Typology) -> Table:
         language = typology[position]
         outputs = language.outputs
         winners = (" ~ ".join(outputs[i]) for i in shown)
-        rows.append([language.name, language.rankings, len(others), *winners])
+        rows.append(
+            [language.name, language.rankings, len(others), *winners, str(language.example)]
+        )
     notes = ["`contains` counts the other languages whose extension lies within this one's."]
     if len(shown) < len(inputs):
         notes.append(
@@ -36,9 +45,83 @@ def table(typology: Typology) -> Table:
         notes.append(f"These are the first {len(rows):,} languages.")
     if len(notes) > 1:
         notes.append("--csv and --json have all.")
-    header = ["language", "rankings", "contains", *(f"/{inputs[i]}/" for i in shown)]
+    header = ["language", "rankings", "contains", *(f"/{inputs[i]}/" for i in shown), "one ranking"]
     title = f"Typology of {typology.system.name}: {counted(len(typology), 'language')}"
-    return Table(title, header, rows, " ".join(notes))
+    return Table(title, header, rows, "\n".join([*_data(typology), " ".join(notes)]))
+
+
+def _data(typology: Typology) -> Iterator[str]:
+    if (names := typology.data) is None:
+        return
+    if not names:
+        yield "The file's data are none of these. `jaxot conditions --target data` says why."
+    elif len(names) == 1:
+        yield f"The file's data are {names[0]}."
+    else:
+        yield f"The file's data fit {len(names):,} of these languages: {listed(names)}."
+
+
+def losers(found: Losers, count: int) -> Table:
+    system, rows = found.system, []
+    for row, rivals, needs_fixed in itertools.islice(found, _MOST_LOSERS):
+        beaten_by = listed(surface_form(system.labels[rival]) for rival in rivals)
+        if len(rivals) > 1:
+            beaten_by += " together"
+        if needs_fixed:
+            beaten_by += ", but only under the fixed rankings"
+        rows.append([*_mapping(system, row), beaten_by])
+    note = f"These are the first {len(rows)}. --json has all." if len(rows) < count else ""
+    title = f"Harmonically bounded: {counted(count, 'candidate')} that no ranking makes a winner"
+    return Table(title, ["input", "candidate", "bounded by"], rows, note)
+
+
+def tidy_losers(found: Losers) -> Tidy:
+    system = found.system
+    rows = (
+        [*_mapping(system, row), system.labels[rival], len(rivals) > 1, needs_fixed]
+        for row, rivals, needs_fixed in found
+        for rival in rivals
+    )
+    header = ["input", "candidate", "rival", "collective", "needs_fixed"]
+    return Tidy(header, rows, system.provenance({}))
+
+
+def implications(found: Implications) -> Table:
+    rows, note = list(itertools.islice(tidy_implications(found).rows, _MOST_LANGUAGES)), ""
+    if len(rows) < len(found):
+        note = f"These are the first {len(rows):,}. --csv and --json have all."
+    title = f"The t-order of {found.system.name}: {counted(len(found), 'implication')}"
+    header = ["if this input", "has this output", "then this input", "has this output"]
+    return Table(title, header, rows, note)
+
+
+def tidy_implications(found: Implications) -> Tidy:
+    system = found.system
+    rows = ([*_mapping(system, one), *_mapping(system, other)] for one, other in found.pairs)
+    return Tidy(["if_input", "if_output", "then_input", "then_output"], rows, system.provenance({}))
+
+
+def t_order(
+    system: System, boxes: Sequence[tuple[list[int], int]], arrows: Sequence[tuple[int, int]]
+) -> Diagram:
+    """A box is some rows, and the number of languages that have them."""
+    if not boxes:
+        raise JaxotError("No mapping implies another, so there is no diagram.")
+    nodes = []
+    for rows, count in boxes:
+        mappings = some([system.pair(row) for row in rows], 7)
+        nodes.append(Node(tuple(mappings), "passing", (counted(count, "language"),)))
+    caption = (
+        "Every language with the mappings of one box has those that its arrows lead to.\n"
+        "Mappings in one box always go together. What follows by transitivity is left out."
+    )
+    return Diagram(nodes, [Arrow(tail, head, "") for tail, head in arrows], caption).spelled(
+        system.spelled
+    )
+
+
+def _mapping(system: System, row: int) -> list[str]:
+    return [system.inputs[system.input_of[row]], system.labels[row]]
 
 
 def tidy(typology: Typology) -> Tidy:

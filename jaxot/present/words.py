@@ -78,7 +78,8 @@ def plot(words: Words) -> Picture:
     scope = (
         f"The {len(shown)} that matter most, of {len(after):,}" if len(shown) < len(after) else ""
     )
-    return plot_bars(groups, [words.words[word] for word in shown], scope, probabilities=False)
+    names = [words.target.system.spelled(words.words[word]) for word in shown]
+    return plot_bars(groups, names, scope, probabilities=False)
 
 
 def _rows(words: Words) -> list[tuple[Any, ...]]:

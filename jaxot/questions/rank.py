@@ -161,7 +161,7 @@ def _from_overt_forms(request: Request, options: dict[str, Any]) -> Ranking:
     system, (winners, notes) = request.system, _most_frequent(request.target)
     cap = options["max_hypotheses"]
 
-    def choice(pairs: np.ndarray) -> batch.Choice:
+    def choice(pairs: np.ndarray) -> batch.Choice | None:
         return _choice(system, options["method"], pairs, system.marks)
 
     tokens = list(dict.fromkeys(overt_parses(winners, knows_input=options["knows_input"])))
@@ -195,15 +195,17 @@ def _why_unfit(request: Request) -> str:
 
 def _choice(
     system: System, method: str, preferences: np.ndarray, marks: np.ndarray
-) -> batch.Choice:
+) -> batch.Choice | None:
     if method in ("bcd", "biased-mrcd"):
         return batch.MarkednessFirst(preferences, system.fixed, system.is_faithfulness)
     if method == "lfcd":
         return batch.low_faithfulness(preferences, system.is_faithfulness, marks)
-    return batch.all_rankable
+    return None
 
 
-def _ranks(system: System, preferences: np.ndarray, choose: batch.Choice) -> np.ndarray | None:
+def _ranks(
+    system: System, preferences: np.ndarray, choose: batch.Choice | None
+) -> np.ndarray | None:
     strata, unexplained = batch.recursive_demotion(preferences, system.fixed, choose)
     return None if len(unexplained) else np.argmax(strata, axis=0)
 
@@ -214,7 +216,7 @@ def _hierarchies(system: System, ranks: list[np.ndarray]) -> Hierarchies:
     )
 
 
-def _arbitrary_choices(system: System, choose: batch.Choice) -> list[str]:
+def _arbitrary_choices(system: System, choose: batch.Choice | None) -> list[str]:
     notes = []
     for tie in choose.ties if isinstance(choose, batch.MarkednessFirst) else ():
         names = [

@@ -22,6 +22,7 @@ from jaxot.run.devices import DeviceLike
 from jaxot.run.resources import Resources
 from jaxot.tables.contests import Contests
 from jaxot.tables.languages import Languages, language_of
+from jaxot.tables.speech import output_shares
 
 MAX_STEPS = 1_000_000
 _GPU_FROM_CONSTRAINTS, _GPU_FROM_ROWS = 10, 100_000
@@ -143,14 +144,23 @@ class Request:
                 raise JaxotError(f'The target "{target.name}" belongs to a different system.')
             return target
         if isinstance(target, Hierarchy):
-            return language_of(self.contests, system.ranking(target))
+            return self._of_grammar(system.hierarchy(target))
         if target == "data":
             return Target.data(system)
         if target in system.languages:
             return language_of(self.contests, system.languages[target], target)
         if set(target) & set(">≫{") or target in system.constraints:
-            return language_of(self.contests, system.ranking(target))
+            return self._of_grammar(system.hierarchy(target))
         return self.typology.named(target)
+
+    def _of_grammar(self, grammar: Hierarchy) -> Target:
+        """An adult with a tied stratum speaks by a random refinement of it."""
+        if grammar.is_total:
+            return language_of(self.contests, grammar)
+        system = self.system
+        shares = output_shares(self.contests, system.lexicon, grammar)
+        counts = enumerate((shares * system.weights[system.input_of]).tolist())
+        return Target.observed(str(grammar), system, counts)
 
 
 def _listed(targets: Any) -> Sequence[TargetLike] | None:

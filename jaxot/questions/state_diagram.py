@@ -66,7 +66,7 @@ def state_diagram(
         caption += (
             f"\nOnly {len(shown)} of {len(states):,} states are shown, on the likeliest paths."
         )
-    return Diagram(nodes, arrows, caption)
+    return Diagram(nodes, arrows, caption).spelled(standards.contests.system.spelled)
 
 
 def _what_is_said(standards: Standards, ranks: np.ndarray) -> list[tuple[str, ...]]:

@@ -2,22 +2,24 @@
 
 import unicodedata
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from jaxot.base.errors import unknown
+from jaxot.base.errors import JaxotError, unknown
 from jaxot.model.hierarchy import Hierarchy
 from jaxot.model.initial import one_hierarchy
+from jaxot.model.parts import Evidence
 from jaxot.model.system import System
+from jaxot.model.target import Target
 from jaxot.present.parts.export import Exported, Tidy
-from jaxot.present.parts.tableau import Contender, DrawnTableau
-from jaxot.questions.request import Request
+from jaxot.present.parts.tableau import MOST_STARS, Contender, DrawnTableau
+from jaxot.questions.request import Request, TargetLike
 from jaxot.run.devices import DeviceLike
 from jaxot.tables.contests import Contests
 
-_LATEX_NOTE = "% Needs \\usepackage{pifont,colortbl,arydshln}; IPA needs XeLaTeX and a font for it."
+_MOST_STARS_ASKED = 100
 
 
 @dataclass(frozen=True, repr=False)
@@ -30,9 +32,6 @@ class Tableaux(Exported):
 
     def blocks(self) -> list[DrawnTableau]:
         return self.drawn
-
-    def latex(self) -> str:
-        return "\n\n".join([_LATEX_NOTE, *(tableau.latex() for tableau in self.drawn)])
 
     def tidy(self) -> Tidy:
         """One row for each candidate and constraint."""
@@ -61,6 +60,9 @@ class Tableaux(Exported):
                         "label": each.label,
                         "marks": dict(zip(tableau.constraints, each.marks, strict=True)),
                         "fatal": each.fatal and tableau.constraints[each.fatal[0]],
+                        "comparison": None
+                        if tableau.compared_with is None
+                        else "".join(letter or "e" for letter in tableau.letters(each)),
                     }
                     for each in tableau.contenders
                 ],
@@ -75,10 +77,22 @@ def tableaux(
     hierarchy: str | Hierarchy = "monostratal",
     inputs: str | Iterable[str] | None = None,
     *,
+    comparative: bool = False,
+    target: TargetLike | None = None,
+    stars: int = MOST_STARS,
     device: DeviceLike = "auto",
 ) -> Tableaux:
-    """The tableaux of some inputs, by default all. `hierarchy` may be a built-in language."""
-    contests = Request.checked(system, device=device).contests
+    """The tableaux of some inputs, by default all. `hierarchy` may be a named language.
+
+    Args:
+        comparative: show with W and L which constraints prefer the winner to each rival.
+        target: the same, for its winners. Otherwise they are the hierarchy's, the first of a tie.
+        stars: more marks than this are shown as a number.
+    """
+    request = Request.checked(system, target, device=device)
+    if not (isinstance(stars, int) and 0 <= stars <= _MOST_STARS_ASKED):
+        raise JaxotError(f"A cell can show 0 to {_MOST_STARS_ASKED} stars, not {stars!r}.")
+    contests, winners = request.contests, {} if target is None else _winners(request.target)
     ranking = one_hierarchy(system, hierarchy)
     chosen = range(len(system.inputs))
     if inputs is not None:
@@ -87,8 +101,24 @@ def tableaux(
         if missing := [name for name in names if name not in system.inputs]:
             raise unknown("input", missing[0], system.inputs)
         chosen = [t for name in names for t in chosen if system.inputs[t] == name]
-    drawn = [draw(contests, ranking, dict.fromkeys(system.rows(t), "")) for t in chosen]
+    drawn = []
+    for tableau in chosen:
+        own = draw(contests, ranking, dict.fromkeys(system.rows(tableau), ""))
+        winner = winners.get(tableau)
+        if comparative and target is None:
+            winner = next(k for k, each in enumerate(own.contenders) if not each.fatal)
+        drawn.append(replace(own, stars=stars, compared_with=winner))
     return Tableaux(system, ranking, drawn)
+
+
+def _winners(target: Target) -> dict[int, int]:
+    """For each observed input, the position in its tableau of the most frequent candidate."""
+    if target.evidence is not Evidence.PAIRS:
+        raise JaxotError(
+            f'A comparative tableau needs winners, but "{target.name}" has only forms.'
+        )
+    rows = np.take(target.rows, np.argsort(np.negative(target.frequencies), kind="stable"))[::-1]
+    return {int(target.system.input_of[row]): target.system.place(row)[1] for row in rows}
 
 
 def draw(

@@ -1,6 +1,7 @@
 """The languages of rankings: of some, or of all."""
 
 import dataclasses
+import functools
 import re
 import weakref
 from collections.abc import Sequence
@@ -70,6 +71,22 @@ class Languages(Sequence[Language]):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, _in_use=weakref.WeakValueDictionary())
+
+    @functools.cached_property
+    def wins(self) -> np.ndarray:
+        """[row]: whether it does in some language."""
+        found = np.zeros(len(self.system.labels) + 1, bool)
+        for block in blocks(len(self), _BLOCK_LANGUAGES):
+            found[self.winners[block]] = True
+        return found[1:]
+
+    def giving(self, target: Target) -> np.ndarray:
+        """The positions of the languages that have each of the target's tokens."""
+        token_of, found = np.append(-1, target.token_of), []
+        for block in blocks(len(self), _BLOCK_LANGUAGES):
+            tokens = np.sort(token_of[self.winners[block]], axis=1)
+            found.append((np.diff(tokens, axis=1, prepend=-1) > 0).sum(axis=1) == len(target.rows))
+        return np.flatnonzero(np.concatenate(found))
 
     def name(self, position: int) -> str:
         return self._names.get(position, f"L{position + 1}")

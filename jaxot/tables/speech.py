@@ -7,70 +7,98 @@ import numpy as np
 from scipy import sparse
 
 from jaxot.base.arrays import bounds_of, csr
+from jaxot.model.hierarchy import Hierarchy
 from jaxot.model.parts import Evidence
-from jaxot.model.target import Target, consistent_rows
+from jaxot.model.target import Target
 from jaxot.tables.behaviours import behaviours_of
 from jaxot.tables.contests import Contests
 from jaxot.tables.survivors import SurvivorGraph
 from jaxot.tables.walks import Profiles
 
 
-class Said(NamedTuple):
-    """A *habit* is one input's distribution of winners. A profile has a habit for each input."""
+class Habits(NamedTuple):
+    """A *habit* is one input's distribution over sets of winners. A profile has one for each."""
 
+    of_profile: np.ndarray
+    """[profile, input]"""
+    outcomes: sparse.csr_array
+    """[habit, set]"""
+    winners: sparse.csr_array
+    """[set, row]: tied winners share evenly."""
+
+
+class Said(NamedTuple):
     habits: np.ndarray
     """[profile, input]"""
     outputs: sparse.csr_array
-    """[habit, row]: how often the row is said. Tied winners share evenly."""
+    """[habit, row]: how often the row is said."""
     right: np.ndarray
     """[habit]: the probability that the winners are the target's."""
     mastered: np.ndarray
     """[habit]: whether they always are."""
 
 
-class Speech:
-    """`inputs` are the tableaux for which the target has a form. All arrays follow their order."""
+class Outputs:
+    """For some tableaux, the `inputs`. All arrays follow their order."""
 
-    def __init__(self, contests: Contests, target: Target, *, refined: bool) -> None:
-        system, self._contests, self.target = target.system, contests, target
-        self._token_of = np.full(len(system.labels), -1)
-        self._is_required = np.zeros(len(system.labels), bool)
-        required = collections.Counter[int]()
-        for token, row in enumerate(target.rows):
-            rows = list(consistent_rows(system, row, target.evidence))
-            self._token_of[rows] = token
-            # A form that was heard without its input may have come from any that can have it.
-            if len(sources := set(system.input_of[rows].tolist())) == 1:
-                self._is_required[rows] = True
-                required.update(sources)
-        possible = system.input_of[self._token_of >= 0]
-        self.inputs: np.ndarray = np.intersect1d(possible, target.observed_inputs)
-        self._required = np.array([required[tableau] for tableau in range(len(system.inputs))])
-        opening = contests.open(map(system.rows, self.inputs.tolist()))
+    def __init__(self, contests: Contests, inputs: np.ndarray, *, refined: bool) -> None:
+        self._contests, self.inputs = contests, inputs
+        opening = contests.open(map(contests.system.rows, inputs.tolist()))
         self._behaviours = behaviours_of(SurvivorGraph(contests, opening[:, None]), refined=refined)
         self._profiles = Profiles(self._behaviours)
 
     def profiles(self, ranks: np.ndarray) -> np.ndarray:
+        """Hierarchies with one profile say all alike."""
         workspace = self._contests.workspace
         with workspace.at_most(workspace.patience):
             return self._profiles.of(ranks)
 
-    def said(self, profiles: np.ndarray) -> Said:
+    def habits(self, profiles: np.ndarray) -> Habits:
         self._contests.workspace.require(40 * len(profiles) * len(self.inputs))
         behaviours = self._profiles.behaviours(profiles)
         is_used = np.bincount(behaviours.ravel()) > 0
         outcomes = self._behaviours.outcomes(np.flatnonzero(is_used))
         leaves, leaf_of = np.unique(outcomes.indices, return_inverse=True)
-        outcomes = csr(outcomes.indptr, leaf_of, outcomes.data, len(leaves))
         rows, ties = self._contests.rows(self._behaviours.graph.contests_at(leaves)[:, 0])
-        winners = csr(bounds_of(ties), rows, (1 / ties).repeat(ties), len(self._token_of))
-        is_right = self._are_right(rows, ties)
+        return Habits(
+            (is_used.cumsum(dtype=np.int32) - 1)[behaviours],
+            csr(outcomes.indptr, leaf_of, outcomes.data, len(leaves)),
+            csr(bounds_of(ties), rows, (1 / ties).repeat(ties), len(self._contests.system.labels)),
+        )
+
+    def shares(self, profiles: np.ndarray) -> sparse.csr_array:
+        """[profile, row]: its share of its input's outputs."""
+        own, outcomes, winners = self.habits(profiles)
+        bounds = own.shape[1] * np.arange(len(own) + 1)
+        has = csr(bounds, own.ravel(), np.ones(own.size), len(outcomes.indptr) - 1)
+        return sparse.csr_array(has @ (outcomes @ winners))
+
+
+def output_shares(contests: Contests, inputs: np.ndarray, hierarchy: Hierarchy) -> np.ndarray:
+    """[row]: the share of the hierarchy's refinements under which it is said, for these inputs."""
+    outputs = Outputs(contests, inputs, refined=True)
+    shares = outputs.shares(outputs.profiles(np.array([hierarchy.ranks], np.uint8)))
+    return shares.toarray()[0].clip(0, 1)
+
+
+class Speech(Outputs):
+    """Its inputs are those for which the target has a form."""
+
+    def __init__(self, contests: Contests, target: Target, *, refined: bool) -> None:
+        self.target, system = target, target.system
+        (rows,) = (target.token_of >= 0).nonzero()
+        tokens, sources = np.unique([target.token_of[rows], system.input_of[rows]], axis=1)
+        # A form that was heard without its input may have come from any that can have it.
+        self._is_required = np.bincount(tokens) == 1
+        self._required = np.bincount(sources, self._is_required[tokens], len(system.inputs))
+        super().__init__(contests, np.intersect1d(sources, target.observed_inputs), refined=refined)
+
+    def said(self, profiles: np.ndarray) -> Said:
+        habits, outcomes, winners = self.habits(profiles)
+        is_right = self._are_right(winners.indices, np.diff(winners.indptr))
         mastered = np.equal(outcomes @ ~is_right, 0)
         return Said(
-            (is_used.cumsum(dtype=np.int32) - 1)[behaviours],
-            outcomes @ winners,
-            np.where(mastered, 1, outcomes @ is_right),
-            mastered,
+            habits, outcomes @ winners, np.where(mastered, 1, outcomes @ is_right), mastered
         )
 
     def by_input(self, rows: np.ndarray, shares: np.ndarray) -> dict[int, dict[str, float]]:
@@ -84,9 +112,11 @@ class Speech:
 
     def _are_right(self, rows: np.ndarray, ties: np.ndarray) -> np.ndarray:
         """For each set of winners: none is foreign to the target, and no form of its is missing."""
-        owner, tokens = np.arange(len(ties)).repeat(ties), self._token_of[rows]
+        owner, tokens = np.arange(len(ties)).repeat(ties), self.target.token_of[rows]
         has_foreign = np.bincount(owner, tokens < 0) > 0
-        met = np.unique(np.column_stack([owner, tokens])[self._is_required[rows]], axis=0)
+        met = np.unique(
+            np.column_stack([owner, tokens])[self._is_required[tokens] & (tokens >= 0)], axis=0
+        )
         inputs = self.target.system.input_of[rows[bounds_of(ties)[:-1]]]
         return ~has_foreign & (
             np.bincount(met[:, 0], minlength=len(ties)) == self._required[inputs]

@@ -78,7 +78,11 @@ def atlas(
         else {"dominations": dominations}
     )
     return Output(
-        lambda: (part.text() for part in [*found.blocks(best), *searches.values()]),
+        lambda: (
+            block.spelled(source.loaded.spelled)
+            for part in [*found.blocks(best), *searches.values()]
+            for block in part.blocks()
+        ),
         lambda: found.content(best) | {name: each.to_dict() for name, each in searches.items()},
         {
             save: lambda path: jaxot.save_atlas(found, path),

@@ -7,6 +7,7 @@ import jaxot
 from jaxot.cli import options as opt
 from jaxot.cli.files import Writes
 from jaxot.cli.running import Output
+from jaxot.present.parts.blocks import Paragraph
 
 
 def convert(
@@ -25,6 +26,9 @@ def convert(
 ) -> Output:
     """Write a system for OTSoft, for Praat, or as CSV with its declarations."""
     written = list(map(str, jaxot.save(source.loaded, output, hierarchy, declare=declare)))
+    lines = [f"Wrote {path}" for path in written]
     return Output(
-        lambda: ["\n".join(f"Wrote {path}" for path in written)], lambda: {"written": written}
+        lambda: map(Paragraph, lines),
+        lambda: {"written": written},
+        verbatim=lambda: "\n".join(lines),
     )

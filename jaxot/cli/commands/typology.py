@@ -1,28 +1,50 @@
+from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
 import jaxot
-from jaxot.base.text import counted, printable
+from jaxot.base.text import counted
 from jaxot.cli import options as opt
 from jaxot.cli.running import Output, exports
+from jaxot.present.parts.blocks import Paragraph
 
 
 def typology(
     source: opt.Source,
     machine: opt.Machine,
     count: Annotated[bool, Option("--count", help="Only say how many there are.")] = False,
+    implications: Annotated[
+        bool, Option("--implications", help="Also give the t-order. --csv then has that.")
+    ] = False,
     csv: opt.Csv = None,
+    diagram: Annotated[
+        Path | None, Option(metavar="FILE", help="Draw the t-order."), opt.WRITES_DIAGRAM
+    ] = None,
 ) -> Output:
     """List the languages of all total rankings."""
     system = source.loaded
-    if not count:
-        languages = jaxot.typology(system, **machine.settings())
+    if count:
+        if implications or diagram:
+            raise jaxot.JaxotError("--count only counts. Leave it out for the t-order.")
+        return _counted(system, machine, csv)
+    languages = jaxot.typology(system, **machine.settings())
+    if not (implications or diagram):
         return Output.of(languages, exports(languages, csv))
+    order = languages.implications()
+    drawn = {diagram: lambda path: order.diagram().save(path)}
+    return Output(
+        lambda: [*languages.shown(), *order.shown()],
+        lambda: languages.content() | order.content(),
+        exports(order if implications else languages, csv) | drawn,
+    )
+
+
+def _counted(system: "jaxot.System", machine: opt.Machine, csv: Path | None) -> Output:
     size = jaxot.count_languages(system, **machine.settings())
     table = jaxot.Table("", ["system", "languages"], [[system.name, size]])
     return Output(
-        lambda: [printable(f"Typology of {system.name}: {counted(size, 'language')}")],
+        lambda: [Paragraph(f"Typology of {system.name}: {counted(size, 'language')}")],
         lambda: system.provenance({}) | {"count": size},
         {csv: lambda path: jaxot.write_whole(path, table.csv())},
     )

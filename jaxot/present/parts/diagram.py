@@ -1,6 +1,6 @@
 """Directed graphs with boxes for nodes, as DOT or as a picture."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -23,6 +23,15 @@ class Diagram:
     arrows: list[Arrow]
     caption: str
 
+    def spelled(self, spell: Callable[[str], str]) -> "Diagram":
+        """With all its text put through `spell`."""
+        nodes = [
+            Node(tuple(map(spell, lines)), kind, tuple(map(spell, remarks)))
+            for lines, kind, remarks in self.nodes
+        ]
+        arrows = [each._replace(label=spell(each.label)) for each in self.arrows]
+        return Diagram(nodes, arrows, spell(self.caption))
+
     def dot(self) -> str:
         """Graphviz source."""
         lines = [
@@ -42,6 +51,11 @@ class Diagram:
     def picture(self) -> "Picture":
         from jaxot.present.parts.drawing import draw
 
+        if len(self.nodes) > 2 * MAX_NODES:
+            raise JaxotError(
+                f"A diagram of {len(self.nodes):,} boxes is too large to draw. Save it as .dot, "
+                "for Graphviz."
+            )
         return draw(self.nodes, self.arrows, self.caption)
 
     def save(self, path: PathLike) -> None:

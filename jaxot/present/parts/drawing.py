@@ -69,8 +69,8 @@ def draw(nodes: Sequence[Node], arrows: Sequence[Arrow], caption: str) -> Pictur
             axes.add_patch(FancyArrowPatch(path=path, arrowstyle="-|>", mutation_scale=7, **look))
             box = {"fc": "white", "ec": "none", "pad": 0.8}
             spot = x[route[1]], y[route[1]]
-            label = "\n".join(labels[number])
-            axes.text(*spot, label, ha="center", va="center", size=_FONT - 0.5, bbox=box)
+            if label := "\n".join(labels[number]):
+                axes.text(*spot, label, ha="center", va="center", size=_FONT - 0.5, bbox=box)
         axes.text((left + right) / 2, bottom, caption, ha="center", va="top", size=_FONT)
     return figure
 

@@ -2,16 +2,20 @@
 
 import csv
 import io
+import itertools
 import re
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+import textwrap
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
 from rich.cells import cell_len
 
-from jaxot.base.text import looks_like_formula, printable
+from jaxot.base.arrays import blocks
+from jaxot.base.text import fitted, latex, looks_like_formula, printable, small_capitals
 from jaxot.present.parts.blocks import Block
 from jaxot.present.parts.pages import render
 
+_LINES_PER_PAGE, _LONGEST_LINE = 40, 60
 _NUMERIC = re.compile(r"[-+]?[\d.,]*[+%]?|\[[\d., ]+\]")
 
 
@@ -23,6 +27,8 @@ class Table(Block):
     header: Sequence[str]
     rows: Sequence[Sequence[object]]
     note: str = ""
+    small_capitals: bool = False
+    """Whether the header is of constraints, which LaTeX sets so."""
 
     def text(self) -> str:
         lines, numeric = self._cells()
@@ -35,6 +41,30 @@ class Table(Block):
         (header, *rows), numeric = self._cells()
         parts = {"header": header, "rows": rows, "numeric": numeric, "notes": self._notes()}
         return render("table.html", title=printable(self.title), **parts)
+
+    def latex(self) -> str:
+        """Long cells take several lines, and a long table is cut into pieces that fit a page."""
+        (header, *rows), numeric = self._cells()
+        columns = "".join("c" if self.small_capitals else "r" if each else "l" for each in numeric)
+        top = " & ".join(map(small_capitals if self.small_capitals else latex, header))
+        start = [rf"\begin{{tabular}}{{{columns}}} \hline", rf"{top} \\ \hline"]
+        lines = [" & ".join(map(latex, line)) + r" \\" for row in rows for line in _wrapped(row)]
+        pieces = [
+            fitted("\n".join([*start, *lines[block], r"\hline \end{tabular}"]))
+            for block in blocks(max(1, len(lines)), _LINES_PER_PAGE)
+        ]
+        title = [rf"\textbf{{{latex(self.title)}}}\nopagebreak"] if self.title else []
+        notes = [rf"{{\small {latex(' '.join(self._notes()))}\par}}"] if self.note else []
+        return "\n\n".join([*title, *pieces, *notes])
+
+    def spelled(self, spell: Callable[[str], str]) -> "Table":
+        def own(cell: object) -> object:
+            return spell(cell) if isinstance(cell, str) else cell
+
+        rows, header = [list(map(own, row)) for row in self.rows], list(map(spell, self.header))
+        return replace(
+            self, title=spell(self.title), header=header, rows=rows, note=spell(self.note)
+        )
 
     def csv(self) -> str:
         return csv_text([self.header, *self.rows])
@@ -67,6 +97,11 @@ def csv_text(rows: Iterable[Sequence[object]]) -> str:
         for row in rows
     )
     return out.getvalue()
+
+
+def _wrapped(row: Sequence[str]) -> Iterator[tuple[str, ...]]:
+    wrapper = textwrap.TextWrapper(_LONGEST_LINE, break_long_words=False, break_on_hyphens=False)
+    return itertools.zip_longest(*(wrapper.wrap(cell) or [""] for cell in row), fillvalue="")
 
 
 def _shown(cell: object) -> str:

@@ -1,16 +1,19 @@
 """The classic tableau as text, HTML and LaTeX."""
 
-from dataclasses import dataclass
+import string
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from rich.cells import cell_len
 
-from jaxot.base.text import base_form, latex, printable
+from jaxot.base.text import base_form, fitted, latex, printable, small_capitals
 from jaxot.present.parts.blocks import Block
 from jaxot.present.parts.pages import render
 from jaxot.present.parts.table import aligned
 
-_MAX_STARS = 8
+MOST_STARS = 4
+"""More marks are shown as a number."""
 _GREY = r"\cellcolor[gray]{0.88}"
 
 
@@ -25,11 +28,11 @@ class Contender(NamedTuple):
     def falls_at(self, column: int) -> bool:
         return self.fatal is not None and self.fatal[0] == column
 
-    def cells(self) -> list[str]:
-        cells = ["*" * count if count <= _MAX_STARS else str(count) for count in self.marks]
+    def cells(self, stars: int = MOST_STARS) -> list[str]:
+        cells = ["*" * count if count <= stars else str(count) for count in self.marks]
         if self.fatal:
             column, mark = self.fatal
-            at = mark if self.marks[column] <= _MAX_STARS else len(cells[column])
+            at = mark if self.marks[column] <= stars else len(cells[column])
             cells[column] = f"{cells[column][:at]}!{cells[column][at:]}"
         return cells
 
@@ -42,10 +45,15 @@ class DrawnTableau(Block):
     constraints: list[str]
     ranks: list[int]
     contenders: list[Contender]
+    stars: int = MOST_STARS
+    compared_with: int | None = None
+    """In a comparative tableau, the position of the winner. Its rivals' cells have W and L."""
 
     def text(self) -> str:
         lines = [[f"  {self._title}", *map(printable, self.constraints)]]
-        lines += [[f"{' ' if c.fatal else '☞'} {_name(c)}", *c.cells()] for c in self.contenders]
+        lines += [
+            [f"{'☞' if wins else ' '} {name}", *cells] for wins, name, cells, _ in self._rows()
+        ]
         header, *rows = aligned(lines, [False] * len(lines[0]))
 
         def joined(cells: list[str], solid: str, broken: str) -> str:
@@ -58,22 +66,47 @@ class DrawnTableau(Block):
 
     def html(self) -> str:
         lines = [(self._title, list(map(printable, self.constraints)), [False] * len(self.ranks))]
-        for each in self.contenders:
-            head = ("\u2003 " if each.fatal else "☞ ") + _name(each)
-            lines.append((head, each.cells(), self._shaded(each)))
+        for wins, name, cells, shaded in self._rows():
+            lines.append((("☞ " if wins else "\u2003 ") + name, cells, shaded))
         return render("tableau.html", lines=lines, opens_stratum=self._opens_stratum)
 
     def latex(self) -> str:
         columns = "".join("|c" if opens else ":c" for opens in self._opens_stratum)
-        lines = [["", latex(self._title), *map(latex, self.constraints)]]
-        for each in self.contenders:
-            pairs = zip(each.cells(), self._shaded(each), strict=True)
-            cells = [_GREY + cell if grey else cell for cell, grey in pairs]
-            lines.append(["" if each.fatal else r"\ding{43}", latex(_name(each)), *cells])
+        lines = [["", latex(self._title), *map(small_capitals, self.constraints)]]
+        for wins, name, cells, shaded in self._rows():
+            cells = [
+                _GREY + cell if grey else cell for cell, grey in zip(cells, shaded, strict=True)
+            ]
+            lines.append([r"\ding{43}" if wins else "", latex(name), *cells])
         body = [" & ".join(line) + r" \\ \hline" for line in lines]
         # Taller rows keep diacritics clear of the rules.
         start = rf"{{\renewcommand{{\arraystretch}}{{1.3}}\begin{{tabular}}{{|rl{columns}|}} \hline"
-        return "\n".join([start, *body, r"\end{tabular}}"])
+        return fitted("\n".join([start, *body, r"\end{tabular}}"]))
+
+    def spelled(self, spell: Callable[[str], str]) -> "DrawnTableau":
+        contenders = [each._replace(label=spell(each.label)) for each in self.contenders]
+        names = list(map(spell, self.constraints))
+        return replace(self, input=spell(self.input), constraints=names, contenders=contenders)
+
+    def letters(self, contender: Contender) -> list[str]:
+        """W where a constraint prefers the winner to it, and L where the reverse."""
+        if self.compared_with is None:
+            return [""] * len(self.constraints)
+        pairs = zip(self.contenders[self.compared_with].marks, contender.marks, strict=True)
+        return ["W" if best < own else "L" if own < best else "" for best, own in pairs]
+
+    def _rows(self) -> Iterator[tuple[bool, str, list[str], list[bool]]]:
+        """Whether it wins, its name, its cells, and which are shaded."""
+        for position, each in enumerate(self.contenders):
+            name = f"{_letter(position)}. {_name(each)}"
+            if self.compared_with is None:
+                yield not each.fatal, name, each.cells(self.stars), self._shaded(each)
+                continue
+            pairs = zip(
+                each._replace(fatal=None).cells(self.stars), self.letters(each), strict=True
+            )
+            cells = [f"{marks} {letter}".strip() for marks, letter in pairs]
+            yield position == self.compared_with, name, cells, [False] * len(cells)
 
     @property
     def _title(self) -> str:
@@ -89,6 +122,12 @@ class DrawnTableau(Block):
         last = max(fates, default=-1) if len(fates) == len(self.contenders) - 1 else self.ranks[-1]
         last = self.ranks[contender.fatal[0]] if contender.fatal else last
         return [rank > last for rank in self.ranks]
+
+
+def _letter(position: int) -> str:
+    """a to z, and then aa, ab and so on."""
+    earlier, last = divmod(position, 26)
+    return (_letter(earlier - 1) if earlier else "") + string.ascii_lowercase[last]
 
 
 def _name(contender: Contender) -> str:

@@ -24,7 +24,9 @@ _LEAST_TRAFFIC, _WORTH_SAYING = 0.03, 0.2
 def plot(acquisition: Acquisition) -> Picture:
     from jaxot.present.parts.figures import plot_curves
 
-    sets, curves, limits = naming.input_sets(acquisition), {"": acquisition.right}, None
+    spell = acquisition.target.system.spelled
+    sets = [(spell(name), own) for name, own in naming.input_sets(acquisition)]
+    curves, limits = {"": acquisition.right}, None
     if sampling := acquisition.sampling:
         curves = {f"Sampled: {counted(sampling.learners, 'learner')}": acquisition.right}
     if acquisition.right_with_noise is not None:
@@ -70,7 +72,7 @@ def stage_diagram(acquisition: Acquisition, max_stages: int) -> Diagram:
         caption.append("Thicker arrows are taken by more learners. Not all are drawn.")
     drawn = (shares * is_drawn).sum(axis=1)
     nodes = [_box(names, *each) for each in zip(shown, stages, drawn, strict=True)]
-    return Diagram(nodes, arrows, "\n".join(caption))
+    return Diagram(nodes, arrows, "\n".join(caption)).spelled(acquisition.target.system.spelled)
 
 
 def _box(names: Sequence[str], position: int, stage: Stage, drawn: float) -> Node:
@@ -124,7 +126,7 @@ def order_diagram(acquisition: Acquisition) -> Diagram:
     ]
     if len(sets) < len(acquisition.groups):
         caption.append("Each figure is the least over the inputs of a box.")
-    return Diagram(nodes, arrows, "\n".join(caption))
+    return Diagram(nodes, arrows, "\n".join(caption)).spelled(acquisition.target.system.spelled)
 
 
 def _title(acquisition: Acquisition) -> str:

@@ -34,6 +34,18 @@ class Move:
 
 
 @dataclass(frozen=True)
+class Lesson:
+    """The pair of candidates that would have taught a missed condition."""
+
+    input: str
+    winner: str
+    loser: str
+    letters: str
+    """What it asks: W, L or e for each constraint of the system."""
+    tableau: DrawnTableau
+
+
+@dataclass(frozen=True)
 class Failure:
     """The learners who end without one domination, and the likeliest way to be one of them."""
 
@@ -55,13 +67,15 @@ class Failure:
     tableau: DrawnTableau | None
     overgenerated: tuple[str, ...] | None
     undergenerated: tuple[str, ...] | None
+    lesson: Lesson | None = None
 
     def to_dict(self) -> dict[str, Any]:
         def plain(part: Any) -> dict[str, Any]:
             fields = {k: v for k, v in vars(part).items() if k != "tableau"}
             return {k: str(v) if isinstance(v, Hierarchy) else v for k, v in fields.items()}
 
-        return plain(self) | {"path": list(map(plain, self.path))}
+        lesson = self.lesson and plain(self.lesson)
+        return plain(self) | {"path": list(map(plain, self.path)), "lesson": lesson}
 
 
 class Sampling(NamedTuple):

@@ -1,5 +1,6 @@
 """Following one learner into a failure, token by token."""
 
+import dataclasses
 import itertools
 from typing import NamedTuple
 
@@ -14,7 +15,7 @@ from jaxot.present.parts.tableau import DrawnTableau
 from jaxot.questions.explaining.analyses import analyses
 from jaxot.questions.explaining.blame import Blame, Share
 from jaxot.questions.explaining.counted import CountedBlame
-from jaxot.questions.explaining.explanation import Failure, Move
+from jaxot.questions.explaining.explanation import Failure, Lesson, Move
 from jaxot.questions.explaining.hazards import find_hazards
 from jaxot.questions.tableau import draw
 from jaxot.tables.standards import Standards
@@ -49,12 +50,13 @@ class Tracer:
         system, extension = self._contests.system, self._target.extension
         example = self.blame.example(share, course.position, course.ranks[-1])
         forms = example and {system.overt[row] for row in example.winners}
-        tableau = under = None
+        tableau = under = lesson = None
         if share.domination and example and example.witness:
             right, wrong = example.witness
             roles = {right: "target", wrong: "learner"}
             tableau = self._tableau(course.ranks[-1], roles, self._refined)
             under = system.constraints[share.domination.under]
+            lesson = self._lesson(course.ranks[-1], right, wrong)
         stuck = (each.culprits for each in self.hazards if each.kind == "never-demoted")
         return Failure(
             domination=share.domination and share.domination.describe(system.constraints),
@@ -71,6 +73,19 @@ class Tracer:
             tableau=tableau,
             overgenerated=None if forms is None else tuple(sorted(forms - extension)),
             undergenerated=None if forms is None else tuple(sorted(extension - forms)),
+            lesson=lesson,
+        )
+
+    def _lesson(self, ranks: np.ndarray, right: int, wrong: int) -> Lesson:
+        system = self._contests.system
+        hierarchy = Hierarchy.of(system.constraints, ranks)
+        drawn = draw(self._contests, hierarchy, {right: "", wrong: ""}, brief=True)
+        return Lesson(
+            drawn.input,
+            system.labels[right],
+            system.labels[wrong],
+            "".join("eWL"[side] for side in preference(system.marks, right, wrong)),
+            dataclasses.replace(drawn, compared_with=0),
         )
 
     def _move(self, ranks: np.ndarray, goal: np.ndarray) -> Move:

@@ -18,6 +18,7 @@ from jaxot.present.parts.blocks import Block
 from jaxot.present.parts.diagram import Diagram
 from jaxot.present.parts.export import Exported, Tidy
 from jaxot.questions.by_target import ByTarget
+from jaxot.questions.frequencies import Frequencies
 from jaxot.questions.learning.drawing import diagram_of
 from jaxot.questions.learning.likeliest import for_bounds
 from jaxot.questions.learning.per_initial import PerInitial
@@ -90,6 +91,8 @@ class Result(Exported):
     """If not `exact`: `halting` and the criteria that a theorem gives the limit 1."""
     estimate: Sample | None = None
     """If not `exact`: what sampled learners did."""
+    frequencies: Frequencies | None = None
+    """For data that no ranking gives: what learners say in the long run, if the chain fits."""
     provenance: dict[str, Any] = field(default_factory=dict)
 
     @classmethod
@@ -101,6 +104,8 @@ class Result(Exported):
         if errors := fields.get("errors"):
             by_criterion = (Scores.from_dict(errors[n], unavailable) for n in ("curve", "limit"))
             values["own_errors"] = Errors(*by_criterion, halting=errors["halting"])
+        if frequencies := fields.get("frequencies"):
+            values["frequencies"] = Frequencies.from_dict(frequencies)
         found = cls(target, **values, conflict=fields.get("conflict"))
         return found.given(tuple(fields.get("proven", ())))
 
@@ -161,6 +166,8 @@ class Result(Exported):
             }
             fields["proven"] = list(self.proven)
             fields["estimate"] = self.estimate and self.estimate.summary()
+        if self.frequencies:
+            fields["frequencies"] = self.frequencies.to_dict(self.target)
         if self.per_initial:
             fields["per_initial"] = self.per_initial.to_dict()
         return fields

@@ -1,5 +1,6 @@
 """From targets to results: whole chains where they fit, and certified bounds where not."""
 
+import contextlib
 import dataclasses
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from jaxot.base.device import padded
+from jaxot.base.errors import OverBudgetError
 from jaxot.learners.learner import Learner
 from jaxot.markov.components import TOLERANCE
 from jaxot.markov.queue import Queue
@@ -14,6 +16,7 @@ from jaxot.model.hierarchy import Hierarchies
 from jaxot.model.system import System
 from jaxot.questions.conflicts import find_conflict
 from jaxot.questions.exploring import Chains, whole_chains
+from jaxot.questions.frequencies import Frequencies, long_run_frequencies
 from jaxot.questions.learning.likeliest import FINEST_TOLERANCE, likeliest
 from jaxot.questions.learning.proofs import proven
 from jaxot.questions.learning.results import Result
@@ -107,7 +110,18 @@ class Job:
             if not standards.has_ranking[t]:
                 conflict = find_conflict(standards.contests, target).reason
                 result = dataclasses.replace(result, conflict=conflict)
+            if result.conflict and result.exact:
+                result = dataclasses.replace(result, frequencies=self._frequencies(standards, t))
             if not result.exact:
                 result = result.given(proven(standards, t, self.learner))
             results.append(result)
         return Solved(results, int(chains.states.sum()))
+
+    def _frequencies(self, standards: Standards, position: int) -> Frequencies | None:
+        contests, target = standards.contests, standards.targets[position]
+        with contextlib.suppress(OverBudgetError):
+            initial = self.initial, self.weights
+            return long_run_frequencies(
+                contests, self.learner, target, initial, refined=standards.refined
+            )
+        return None

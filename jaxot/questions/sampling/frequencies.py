@@ -8,8 +8,7 @@ high on average. So the two enclose the truth.
 
 import numpy as np
 
-from jaxot.model.parts import Evidence
-from jaxot.model.target import Target, consistent_rows
+from jaxot.model.target import Target
 from jaxot.questions.sampling.population import Population
 from jaxot.tables.survivors import SurvivorGraph
 
@@ -24,19 +23,13 @@ def frequency_matches(
     The learner speaks each input as often as the data do, or else as the lexicon does.
     """
     contests, system, observed = population.contests, target.system, target.probabilities
-    inputs = list(target.observed_inputs)
-    weights = system.weights / system.weights.sum()
-    if target.evidence is not Evidence.OVERT:
-        weights = np.bincount(system.input_of[list(target.rows)], observed, len(system.inputs))
-    token_of = np.full(len(system.labels), len(target.rows))
-    for token, row in enumerate(target.rows):
-        token_of[list(consistent_rows(system, row, target.evidence))] = token
+    inputs, weights = list(target.observed_inputs), target.input_shares
 
     def frequencies(graph: SurvivorGraph, leaves: np.ndarray) -> np.ndarray:
         distinct, counts = np.unique(leaves, return_counts=True)
         rows, ties = contests.rows(graph.contests_at(distinct).ravel())
         shares = (np.outer(counts / len(leaves), weights[inputs]).ravel() / ties).repeat(ties)
-        return np.bincount(token_of[rows], shares, len(target.rows) + 1)[:-1]
+        return np.bincount(target.token_of[rows] + 1, shares, len(target.rows) + 1)[1:]
 
     graph, matches = None, []
     count = _UTTERANCES if population.plan.learner.is_random else 2

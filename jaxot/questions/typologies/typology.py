@@ -9,12 +9,15 @@ import numpy as np
 from jaxot.base import progress
 from jaxot.base.errors import JaxotError
 from jaxot.model.system import System
-from jaxot.model.target import Language
+from jaxot.model.target import Language, Target
 from jaxot.present import typology as present
 from jaxot.present.parts.blocks import Block
 from jaxot.present.parts.export import Exported, Tidy
 from jaxot.questions.request import Request
+from jaxot.questions.typologies.bounded import Losers
+from jaxot.questions.typologies.implications import Implications
 from jaxot.run.devices import DeviceLike
+from jaxot.run.resources import Resources
 from jaxot.tables.factors import count_of, factors
 from jaxot.tables.inclusions import contained
 from jaxot.tables.languages import Languages
@@ -27,7 +30,7 @@ def typology(
 ) -> "Typology":
     """Every language that some legal total ranking yields, with its number of rankings."""
     request = Request.checked(system, device=device, max_memory=max_memory)
-    return Typology(Languages(request.contests))
+    return Typology(Languages(request.contests), request.resources)
 
 
 def count_languages(
@@ -41,8 +44,8 @@ def count_languages(
 class Typology(Exported, Sequence[Language]):
     """A system's languages, by position or by name."""
 
-    def __init__(self, languages: Languages) -> None:
-        self.system, self.languages = languages.system, languages
+    def __init__(self, languages: Languages, resources: Resources) -> None:
+        self.system, self.languages, self._resources = languages.system, languages, resources
 
     def __len__(self) -> int:
         return len(self.languages)
@@ -63,6 +66,22 @@ class Typology(Exported, Sequence[Language]):
             raise JaxotError(f"A sample needs a seed from 0, and 1 to {len(self):,} languages.")
         chosen = np.random.default_rng(seed).choice(len(self), count, replace=False)
         return [self[position] for position in sorted(chosen.tolist())]
+
+    @functools.cached_property
+    def data(self) -> list[str] | None:
+        """The languages that give the system's own winners, or None if it marks none."""
+        if not self.system.frequencies.any():
+            return None
+        positions = self.languages.giving(Target.data(self.system))
+        return list(map(self.languages.name, positions.tolist()))
+
+    def bounded(self) -> Losers:
+        """The candidates that win in no language, with the rivals that bound them."""
+        return Losers(self.system, self.languages.wins)
+
+    def implications(self) -> Implications:
+        """The t-order: every language with one mapping has another."""
+        return Implications.of(self.languages, self._resources.on_host())
 
     @functools.cached_property
     def contains(self) -> dict[str, tuple[str, ...]]:
@@ -86,11 +105,13 @@ class Typology(Exported, Sequence[Language]):
             }
             for language, others in zip(self.listing(), self.contained(), strict=True)
         )
-        return {**self.system.provenance({}), "count": len(self), "languages": languages}
+        fields = {"count": len(self), "data": self.data, "languages": languages}
+        return {**self.system.provenance({}), **fields, "bounded": self.bounded().described()}
 
     def tidy(self) -> Tidy:
         """One row for each language, input and winner."""
         return present.tidy(self)
 
     def blocks(self) -> list[Block]:
-        return [present.table(self)]
+        losers = self.bounded()
+        return [present.table(self), *(losers.blocks() if len(losers) else ())]

@@ -13,7 +13,7 @@ from jaxot.model.ranks import below_dominators, longest_chain
 from jaxot.model.system import System
 from jaxot.model.target import Language
 from jaxot.questions.request import Request
-from jaxot.questions.typology import Typology
+from jaxot.questions.typologies.typology import Typology
 from jaxot.tables.contests import Contests
 from jaxot.tables.factors import factors
 from jaxot.tables.languages import Languages, language_of
@@ -32,13 +32,11 @@ def draw_languages(
     """
     if not 1 <= count <= MAX_DRAWN or seed < 0:
         raise JaxotError(f"A sample needs a seed from 0, and 1 to {MAX_DRAWN:,} languages.")
-    contests, chance = (
-        Request.checked(system, max_memory=max_memory).contests,
-        np.random.default_rng(seed),
-    )
+    request, chance = Request.checked(system, max_memory=max_memory), np.random.default_rng(seed)
+    contests = request.contests
     parts = factors(contests)
     with contextlib.suppress(TooLargeError):
-        return Typology(Languages(contests)).sample(count, seed)
+        return Typology(Languages(contests), request.resources).sample(count, seed)
     with contextlib.suppress(TooLargeError):
         if len(parts) > 1:
             choices = [(each.constraints, each.examples(contests)) for each in parts]

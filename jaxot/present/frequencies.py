@@ -1,0 +1,126 @@
+"""Output frequencies beside the observed ones."""
+
+from __future__ import annotations
+
+import collections
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from jaxot.base.text import base_form, bound, counted, listed, shortened, surface_form
+from jaxot.model.parts import Evidence
+from jaxot.present.parts.table import Table
+
+if TYPE_CHECKING:
+    from jaxot.model.system import System
+    from jaxot.model.target import Target
+    from jaxot.present.parts.figures import Picture
+    from jaxot.questions.frequencies import Frequencies
+    from jaxot.questions.predict import Prediction
+
+_MOST_ROWS, _MOST_BARS = 200, 40
+_MATCH = "1 less the total variation from the observed frequencies"
+
+
+class Form(NamedTuple):
+    """Shares are of its input's outputs. If inputs were not observed, they are of all tokens."""
+
+    input: str | None
+    output: str
+    predicted: float
+    observed: float | None
+
+
+def compared(system: System, shares: np.ndarray, target: Target | None) -> Iterator[Form]:
+    """The forms that are predicted or observed. Candidates that sound alike may have to be one."""
+    evidence = target.evidence if target else Evidence.PAIRS
+    seen, heard = np.zeros(len(shares)), set(target.observed_inputs if target else ())
+    if target:
+        seen[list(target.rows)] = target.probabilities
+    if target and evidence is Evidence.OVERT:
+        shares = shares * target.input_shares[system.input_of]
+    elif target:
+        seen /= np.where(target.input_shares > 0, target.input_shares, 1)[system.input_of]
+    totals = collections.defaultdict(lambda: np.zeros(2))
+    for row in np.flatnonzero(shares + seen).tolist():
+        tableau = None if evidence is Evidence.OVERT else int(system.input_of[row])
+        totals[tableau, row if evidence is Evidence.PAIRS else system.overt[row]] += (
+            shares[row],
+            seen[row],
+        )
+    for (tableau, form), (predicted, observed) in totals.items():
+        yield Form(
+            None if tableau is None else system.inputs[tableau],
+            form if isinstance(form, str) else system.labels[form],
+            float(predicted),
+            float(observed) if tableau is None or tableau in heard else None,
+        )
+
+
+def prediction(found: Prediction) -> Table:
+    notes = [f"Each of {counted(found.rankings, 'total ranking')} is equally likely."]
+    if found.unranked:
+        notes.append(f"The order leaves {listed(found.unranked)} free to go anywhere.")
+    if found.observed:
+        notes.append(f"The match with {found.observed.name} is {found.match:.4f}: {_MATCH}.")
+    title = f"{found.system.name}: output frequencies under {shortened(found.order)}"
+    return _table(
+        title, list(compared(found.system, found.shares, found.observed)), "predicted", notes
+    )
+
+
+def long_run(target: Target, found: Frequencies) -> Table:
+    notes = [
+        f"Their match is {found.match:.4f}: {_MATCH}.",
+        "That is for all learners together. One learner at one time matches "
+        f"{found.match_of_one:.4f} on average.",
+        f"Each is within {bound(found.error)} of the truth.",
+    ]
+    forms = list(compared(target.system, found.shares, target))
+    return _table(f"{target.name}: what learners say in the long run", forms, "learners", notes)
+
+
+def plot(found: Prediction) -> Picture:
+    from jaxot.present.parts.charts import plot_bars
+
+    forms = list(compared(found.system, found.shares, found.observed))
+    gaps = [abs(each.predicted - (each.observed or 0)) for each in forms]
+    shown = [forms[k] for k in np.sort(np.argsort(np.negative(gaps), kind="stable")[:_MOST_BARS])]
+    series = {"predicted": np.array([each.predicted for each in shown])}
+    if found.observed:
+        series["observed"] = np.array([each.observed for each in shown], float)
+    spell = found.system.spelled
+    names = [
+        spell(
+            " → ".join(
+                [*([base_form(each.input)] if each.input else []), surface_form(each.output)]
+            )
+        )
+        for each in shown
+    ]
+    scope = (
+        f"Share (the {len(shown)} of {len(forms):,} forms that stand out)"
+        if len(shown) < len(forms)
+        else "Share"
+    )
+    return plot_bars({spell(shortened(found.order, 60)): series}, names, scope)
+
+
+def _table(title: str, forms: Sequence[Form], source: str, notes: list[str]) -> Table:
+    has = [any(each[k] is not None for each in forms) for k in range(len(Form._fields))]
+    header = [
+        name
+        for name, keep in zip(["input", "output", source, "observed"], has, strict=True)
+        if keep
+    ]
+    rows = [
+        [cell for cell, keep in zip(each, has, strict=True) if keep] for each in forms[:_MOST_ROWS]
+    ]
+    if not has[0]:
+        notes.append("No inputs were observed, so these are shares of all tokens.")
+    if len(rows) < len(forms):
+        notes.append(
+            f"These are the first {len(rows)} of {len(forms):,} forms. --csv and --json have all."
+        )
+    return Table(title, header, rows, "\n".join(notes))

@@ -1,0 +1,1 @@
+"""What a ranking must do to give a language."""

@@ -1,0 +1,1 @@
+"""The factorial typology, and what follows from it."""
