@@ -194,6 +194,14 @@ def test_a_named_language_is_known_to_every_command(cli, file):
         assert cli("typology", path, f"--name={slip}")[0] == 2
 
 
+def test_an_input_of_weight_zero_is_in_no_language(cli, file):
+    path = file(SYLLABLES, "s.csv")
+    assert "The file's data are L" in cli("typology", path, "--input-weight=a=0")[1]
+    rows = file("input,candidate,A,B\nx,a,1,\nx,b,,1\ny,c,1,\ny,d,,1\n", "o.csv")
+    forms = file("a\nc\n", "forms.txt")
+    assert "none yields [c]" in cli("conditions", rows, "--targets", forms, "--input-weight=y=0")[1]
+
+
 def test_a_failure_is_told_as_the_missed_condition_and_its_pair(load):
     explanation = jaxot.explain(
         load("sim1"), "english", initial="bistratal", criterion="functional"

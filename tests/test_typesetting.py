@@ -25,14 +25,41 @@ def test_a_comparative_tableau_has_letters_numbers_and_small_capitals():
     assert observed.to_dict()["tableaux"][0]["candidates"][1]["comparison"] == "LWe"
 
 
-def test_praats_escapes_are_signs_in_its_own_files_and_text_elsewhere(tmp_path):
-    rows = [jaxot.Candidate(r"[b\aed] \-> /b\swd/", [0], r"[b\aed]"), jaxot.Candidate(r"r\at", [1])]
-    system = jaxot.System([r"P\s{ARSE}"], [("bad", rows)])
-    assert r"[b\aed] → /b\swd/" in jaxot.tableaux(system).text()
-    assert r"r\at" in str(jaxot.typology(system))
+@pytest.mark.parametrize(
+    ("label", "shown"),
+    [
+        (r"[b\aed] \-> /b\swd/", "[bæd] → /bəd/"),
+        (r"k\a'.l\ct", "ká.lɔ"),
+        (r"r\at", r"r\at"),
+        (r"\sigma", r"\sigma"),
+    ],
+)
+def test_praats_escapes_are_signs_and_other_backslashes_are_text(label, shown):
+    drawn = jaxot.tableaux(jaxot.System(["A"], [("i", [jaxot.Candidate(label, [0])])]))
+    assert shown in str(drawn)
+    assert drawn.to_dict()["tableaux"][0]["winners"] == [label]
+
+
+def test_all_escapes_in_a_praat_file_are_signs(tmp_path):
+    system = jaxot.System([r"P\s{ARSE}"], [("i", [jaxot.Candidate(r"r\at", [0])])])
     praat = jaxot.load(jaxot.save(system, tmp_path / "g.OTGrammar")[0])
-    assert all(sign in jaxot.tableaux(praat).text() for sign in ("[bæd] → /bəd/", "Parse"))
-    assert jaxot.typology(praat).to_dict()["languages"][0]["outputs"] == [[rows[0].label]]
+    assert all(sign in jaxot.tableaux(praat).text() for sign in ("rɐ", "Parse"))
+    assert "Parse" in jaxot.Chain(praat, "L1").diagram().dot()
+
+
+def test_a_targets_tableau_tells_its_winners_from_the_hierarchys(file):
+    rows = "input,candidate,frequency,A,B\nx,a,3,1,\nx,b,1,,1\ny,c,,1,\ny,d,,,1\n"
+    drawn = jaxot.tableaux(jaxot.load(file(rows, "v.csv")), "A >> B", target="data")
+    assert all(each in drawn.text() for each in ("b (also observed)", "d (predicted, not"))
+    assert drawn.to_pandas().comparison.tolist()[:4] == ["", "", "L", "W"]
+
+
+def test_a_tall_tableau_and_a_long_cell_are_cut_to_fit_the_page():
+    rows = [jaxot.Candidate(f"c{k}", [k]) for k in range(100)]
+    tall = jaxot.tableaux(jaxot.System(["A"], [("i", rows)])).latex()
+    assert (tall.count(r"\begin{tabular}"), tall.count(". c")) == (3, 100)
+    long = jaxot.Table("", ["ranking"], [[" >> ".join(["Name"] * 30)]]).latex()
+    assert long.count(r"\gg") == 29 and long.count(r"\\") > 3
 
 
 @pytest.mark.skipif(not shutil.which("praat"), reason="Praat is not installed")

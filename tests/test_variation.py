@@ -46,6 +46,17 @@ def test_predictions_are_the_shares_of_the_total_rankings(seed, chains):
         assert own == pytest.approx(expected)
 
 
+def test_fixed_rankings_add_no_other_domination(file):
+    system = jaxot.load(file(VARYING, "v.csv"), fixed="A >> B", faithfulness="B")
+    for hierarchy in ("monostratal", "{A, B, C}"):
+        found = jaxot.predict(system, hierarchy)
+        assert (found.rankings, found.probabilities[0]) == (3, pytest.approx([1 / 3, 2 / 3]))
+    assert jaxot.predict(system, "bistratal").rankings == 2
+    assert jaxot.predict(system, "L1").rankings == 1
+    with pytest.raises(jaxot.JaxotError, match="is a set of hierarchies"):
+        jaxot.predict(system, "total")
+
+
 def test_predictions_stand_beside_the_observed_frequencies(cli, file):
     path = file(VARYING, "v.csv")
     found = json.loads(cli("predict", path, "--hierarchy={A, B, C}", "--json")[1])

@@ -2,7 +2,6 @@
 
 import re
 
-ARROW = "\\->"
 _SIGNS = {
     entry[:2]: entry[-1]
     for entry in r"""
@@ -32,6 +31,12 @@ zcʑ zeζ zhʒ |-ǂ |1ǀ |2ǁ |f| |v◌̩ ||¶ ~<◌̴ ~^◌̃ ~v◌̰ ~~≈
 }
 """Each entry is the two characters after the backslash, and then the sign."""
 _ESCAPE = re.compile(r"\\(?:s\{(?P<small>[^{}]*)\}|(?P<name>..))")
+_SURE_ESCAPE = re.compile(r"""\\->|(?<![BGHIJKLMNORUX3?!|=:@<>hjlprsvxz-])\\[aeiou]['`"^~]""")
+
+
+def is_escaped(text: str) -> bool:
+    """Whether it has an arrow or an accent of Praat's. X-SAMPA and LaTeX have backslashes too."""
+    return "\\" in text and bool(_SURE_ESCAPE.search(text))
 
 
 def with_signs(text: str) -> str:

@@ -42,7 +42,7 @@ def notebook_html(content: str) -> str:
 
 
 def latex(text: str) -> str:
-    return printable(text).replace(" >> ", " ≫ ").translate(str.maketrans(_LATEX))
+    return re.sub(r"(?<!\S)>>(?!\S)", "≫", printable(text)).translate(str.maketrans(_LATEX))
 
 
 def small_capitals(name: str) -> str:

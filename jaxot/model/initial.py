@@ -283,6 +283,8 @@ def one_hierarchy(system: System, name: str | Hierarchy) -> Hierarchy:
         return Hierarchy.of(system.constraints, np.unique(ranks, return_inverse=True)[1])
     if isinstance(name, str) and name in system.languages:
         return system.languages[name]
+    if isinstance(name, str) and name in _NAMED:
+        raise JaxotError(f'"{name}" is a set of hierarchies, and here one hierarchy is needed.')
     if isinstance(name, str) and len(system.constraints) > 1 and not set(name) & set(">≫{,"):
         raise unknown("initial set", name, [*NAMED_SETS, "a hierarchy such as 'A >> {B, C}'"])
     return system.hierarchy(name)

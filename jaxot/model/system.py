@@ -16,7 +16,7 @@ import numpy as np
 from jaxot._version import __version__
 from jaxot.base.arrays import bounds_of
 from jaxot.base.errors import JaxotError, unknown
-from jaxot.base.praat_signs import ARROW, with_signs
+from jaxot.base.praat_signs import is_escaped, with_signs
 from jaxot.base.text import base_form, surface_form
 from jaxot.model.enumeration import transitive
 from jaxot.model.hierarchy import Hierarchy, clean_name, format_strata, parse_strata
@@ -256,8 +256,13 @@ class System:
         return [values[self.rows(tableau)].tolist() for tableau in self.lexicon.tolist()]
 
     def spelled(self, text: str) -> str:
-        """For showing. Outside Praat's files a backslash may be X-SAMPA's, so only arrows count."""
-        return with_signs(text) if self.stored else text.replace(ARROW, "→")
+        """For showing: with Praat's escapes as signs, if the system uses them."""
+        return with_signs(text) if self._has_escapes else text
+
+    @functools.cached_property
+    def _has_escapes(self) -> bool:
+        texts = *self.constraints, *self.inputs, *self.labels
+        return bool(self.stored) or is_escaped("\n".join(texts))
 
     def position(self, constraint: str) -> int:
         """A constraint's column, by its name or its full name."""
@@ -318,8 +323,8 @@ class System:
     def require_marks(self) -> None:
         if self.comparative:
             raise JaxotError(
-                f"{self.name} is a comparative table, which has W and L but no marks. It can be "
-                "ranked by `rank` with rcd or bcd; all else needs the tableaux."
+                f"{self.name} is a comparative table, which has W and L but no marks. Its data "
+                "serve `conditions`, and `rank` with rcd or bcd. All else needs the tableaux."
             )
 
     def __repr__(self) -> str:

@@ -46,6 +46,8 @@ def all_targets(found: Conditions) -> list[Block]:
         [each.target.name, each.rankings, _in_one_line(each)] for each in found.results[:_MOST_ROWS]
     ]
     note = f"For the pairs and the table of W and L, name up to {_MOST_IN_FULL} with --target."
+    if found.system.frequencies.any():
+        note += " `data` is the file's own."
     if len(rows) < len(found):
         note += f" These are the first {len(rows):,}."
     title = f"{found.system.name}: the {_KINDS[found.options['basis']]} of {len(found):,} targets"

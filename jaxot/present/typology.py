@@ -53,6 +53,9 @@ def table(typology: Typology) -> Table:
 def _data(typology: Typology) -> Iterator[str]:
     if (names := typology.data) is None:
         return
+    system = typology.system
+    if system.frequencies[system.weights[system.input_of] == 0].any():
+        yield "The data of inputs with weight 0 do not count here."
     if not names:
         yield "The file's data are none of these. `jaxot conditions --target data` says why."
     elif len(names) == 1:
@@ -71,7 +74,10 @@ def losers(found: Losers, count: int) -> Table:
             beaten_by += ", but only under the fixed rankings"
         rows.append([*_mapping(system, row), beaten_by])
     note = f"These are the first {len(rows)}. --json has all." if len(rows) < count else ""
-    title = f"Harmonically bounded: {counted(count, 'candidate')} that no ranking makes a winner"
+    if system.fixed.any():
+        title = f"Bounded, or excluded by the fixed rankings: {counted(count, 'candidate')}"
+    else:
+        title = f"Harmonically bounded: {counted(count, 'candidate')} that can never win"
     return Table(title, ["input", "candidate", "bounded by"], rows, note)
 
 

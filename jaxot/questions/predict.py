@@ -1,5 +1,6 @@
 """How often does each candidate win, if only some rankings are fixed? (Anttila 1997)"""
 
+import itertools
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -12,7 +13,7 @@ from scipy import sparse
 from jaxot.base.errors import JaxotError, exhaustion_as_over_budget
 from jaxot.model.bases import skeletal_basis
 from jaxot.model.conditions import Condition, Formula, fixed_conditions, is_consistent
-from jaxot.model.hierarchy import Hierarchy, fixed_pairs, parse_strata
+from jaxot.model.hierarchy import Hierarchy, parse_strata
 from jaxot.model.initial import one_hierarchy
 from jaxot.model.system import System
 from jaxot.model.target import Target
@@ -102,26 +103,35 @@ def predict(
     chains = [hierarchy] if isinstance(hierarchy, str | Hierarchy) else list(hierarchy)
     if not (chains and all(isinstance(each, str | Hierarchy) for each in chains)):
         raise JaxotError(f"Expected a hierarchy or a list of chains, not {hierarchy!r}.")
-    contests, order = request.contests, "; ".join(map(str, chains))
-    inputs = np.array(observed.base) if observed else system.lexicon
+    contests, inputs = request.contests, np.array(observed.base) if observed else system.lexicon
+    pairs = [pair for chain in chains for pair in _dominations(request, chain)]
+    above = system.partial_order([*pairs, *system.fixed_pairs])
+    dominators = above.sum(axis=0)
     with exhaustion_as_over_budget():
-        if len(chains) == 1 and _is_whole(system, chains[0]):
-            strata = one_hierarchy(system, chains[0])
+        if (above == (dominators[:, None] < dominators)).all():
+            strata = Hierarchy.of(system.constraints, np.unique(dominators, return_inverse=True)[1])
             rankings = math.prod(math.factorial(len(each)) for each in strata.strata)
             shares = output_shares(contests, inputs, strata)
             return Prediction(system, str(strata), (), rankings, shares, observed)
-        pairs = [pair for chain in chains for pair in fixed_pairs(str(chain))]
-        above = system.partial_order([*pairs, *system.fixed_pairs])
         rankings, shares = _under_partial_order(contests, inputs, above)
+    stated = [str(chain) for chain in chains if chain != "monostratal"]
+    order = "; ".join([*stated, "the fixed rankings"] if system.fixed_pairs else stated)
     unranked = tuple(system.constraints[c] for c in np.flatnonzero(~(above | above.T).any(axis=0)))
     return Prediction(system, order, unranked, rankings, shares, observed)
 
 
-def _is_whole(system: System, chain: str | Hierarchy) -> bool:
-    """Whether it is meant as a hierarchy of all constraints, or as the name of one."""
-    if isinstance(chain, Hierarchy) or not set(chain) & set(">≫"):
-        return True
-    return sum(map(len, parse_strata(chain))) >= len(system.constraints)
+def _dominations(request: Request, chain: str | Hierarchy) -> list[tuple[str, str]]:
+    """Only those that it states. An initial state would also push fixed constraints down."""
+    system = request.system
+    if chain in ("monostratal", "bistratal"):
+        chain = one_hierarchy(system.replace(fixed=()), chain)
+    elif isinstance(chain, str) and not set(chain) & set(">≫{,"):
+        chain = request.hierarchy(chain)
+    strata = [
+        [system.constraints[system.position(name)] for name in stratum]
+        for stratum in parse_strata(str(chain))
+    ]
+    return [pair for both in itertools.pairwise(strata) for pair in itertools.product(*both)]
 
 
 def _under_partial_order(

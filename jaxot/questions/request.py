@@ -3,6 +3,7 @@
 import functools
 import logging
 import numbers
+import re
 from collections.abc import Iterable, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
@@ -15,7 +16,7 @@ from jaxot.base.text import listed
 from jaxot.model.criteria import CRITERIA, JUDGES, checked_criteria
 from jaxot.model.enumeration import MAX_MEMBERS
 from jaxot.model.hierarchy import Hierarchy
-from jaxot.model.initial import Initial, Mixture
+from jaxot.model.initial import Initial, Mixture, one_hierarchy
 from jaxot.model.system import System
 from jaxot.model.target import Target
 from jaxot.run.devices import DeviceLike
@@ -152,6 +153,12 @@ class Request:
         if set(target) & set(">≫{") or target in system.constraints:
             return self._of_grammar(system.hierarchy(target))
         return self.typology.named(target)
+
+    def hierarchy(self, name: str | Hierarchy) -> Hierarchy:
+        """As `one_hierarchy`, or the listed ranking of a language such as L3."""
+        if isinstance(name, str) and re.fullmatch("L[0-9]+", name):
+            return self.typology.named(name).example
+        return one_hierarchy(self.system, name)
 
     def _of_grammar(self, grammar: Hierarchy) -> Target:
         """An adult with a tied stratum speaks by a random refinement of it."""

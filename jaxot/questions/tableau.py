@@ -9,7 +9,6 @@ import numpy as np
 
 from jaxot.base.errors import JaxotError, unknown
 from jaxot.model.hierarchy import Hierarchy
-from jaxot.model.initial import one_hierarchy
 from jaxot.model.parts import Evidence
 from jaxot.model.system import System
 from jaxot.model.target import Target
@@ -35,15 +34,18 @@ class Tableaux(Exported):
 
     def tidy(self) -> Tidy:
         """One row for each candidate and constraint."""
+        compared = any(tableau.compared_with is not None for tableau in self.drawn)
         rows = (
             [tableau.input, each.label, not each.fatal, name, marks, each.falls_at(column)]
+            + [letter] * compared
             for tableau in self.drawn
             for each in tableau.contenders
-            for column, (name, marks) in enumerate(
-                zip(tableau.constraints, each.marks, strict=True)
+            for column, (name, marks, letter) in enumerate(
+                zip(tableau.constraints, each.marks, tableau.letters(each), strict=True)
             )
         )
         header = ["input", "candidate", "wins", "constraint", "marks", "fatal"]
+        header += ["comparison"] * compared
         return Tidy(header, rows, self._provenance)
 
     @property
@@ -93,7 +95,7 @@ def tableaux(
     if not (isinstance(stars, int) and 0 <= stars <= _MOST_STARS_ASKED):
         raise JaxotError(f"A cell can show 0 to {_MOST_STARS_ASKED} stars, not {stars!r}.")
     contests, winners = request.contests, {} if target is None else _winners(request.target)
-    ranking = one_hierarchy(system, hierarchy)
+    ranking = request.hierarchy(hierarchy)
     chosen = range(len(system.inputs))
     if inputs is not None:
         asked = [inputs] if isinstance(inputs, str) else inputs
@@ -104,21 +106,38 @@ def tableaux(
     drawn = []
     for tableau in chosen:
         own = draw(contests, ranking, dict.fromkeys(system.rows(tableau), ""))
-        winner = winners.get(tableau)
-        if comparative and target is None:
-            winner = next(k for k, each in enumerate(own.contenders) if not each.fatal)
-        drawn.append(replace(own, stars=stars, compared_with=winner))
+        optimal = [k for k, each in enumerate(own.contenders) if not each.fatal]
+        if tableau in winners:
+            own = _compared(own, winners[tableau], "also observed")
+        elif target is not None:
+            own = _with_role(own, optimal, "predicted, not observed")
+        elif comparative:
+            own = _compared(own, optimal, "tied")
+        drawn.append(replace(own, stars=stars))
     return Tableaux(system, ranking, drawn)
 
 
-def _winners(target: Target) -> dict[int, int]:
-    """For each observed input, the position in its tableau of the most frequent candidate."""
+def _compared(tableau: DrawnTableau, winners: list[int], role_of_others: str) -> DrawnTableau:
+    return replace(_with_role(tableau, winners[1:], role_of_others), compared_with=winners[0])
+
+
+def _with_role(tableau: DrawnTableau, positions: list[int], role: str) -> DrawnTableau:
+    contenders = list(tableau.contenders)
+    for position in positions:
+        contenders[position] = contenders[position]._replace(role=role)
+    return replace(tableau, contenders=contenders)
+
+
+def _winners(target: Target) -> dict[int, list[int]]:
+    """For each observed input, its winners' positions in the tableau, from the most frequent."""
     if target.evidence is not Evidence.PAIRS:
         raise JaxotError(
             f'A comparative tableau needs winners, but "{target.name}" has only forms.'
         )
-    rows = np.take(target.rows, np.argsort(np.negative(target.frequencies), kind="stable"))[::-1]
-    return {int(target.system.input_of[row]): target.system.place(row)[1] for row in rows}
+    system, winners = target.system, {}
+    for row in np.take(target.rows, np.argsort(np.negative(target.frequencies), kind="stable")):
+        winners.setdefault(int(system.input_of[row]), []).append(system.place(row)[1])
+    return winners
 
 
 def draw(

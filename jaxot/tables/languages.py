@@ -13,6 +13,7 @@ from scipy import sparse
 from jaxot.base.arrays import blocks, csr
 from jaxot.base.errors import unknown
 from jaxot.model.hierarchy import Hierarchy
+from jaxot.model.parts import Evidence
 from jaxot.model.target import Language, Target
 from jaxot.tables.contests import Contests
 from jaxot.tables.factors import (
@@ -81,11 +82,14 @@ class Languages(Sequence[Language]):
         return found[1:]
 
     def giving(self, target: Target) -> np.ndarray:
-        """The positions of the languages that have each of the target's tokens."""
+        """The positions of the languages that have all the target's tokens of spoken inputs."""
+        system, count = self.system, len(target.rows)
+        if target.evidence is not Evidence.OVERT:
+            count = np.count_nonzero(system.weights[system.input_of[list(target.rows)]])
         token_of, found = np.append(-1, target.token_of), []
         for block in blocks(len(self), _BLOCK_LANGUAGES):
             tokens = np.sort(token_of[self.winners[block]], axis=1)
-            found.append((np.diff(tokens, axis=1, prepend=-1) > 0).sum(axis=1) == len(target.rows))
+            found.append((np.diff(tokens, axis=1, prepend=-1) > 0).sum(axis=1) == count)
         return np.flatnonzero(np.concatenate(found))
 
     def name(self, position: int) -> str:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from rich.cells import cell_len
 
+from jaxot.base.arrays import blocks
 from jaxot.base.text import base_form, fitted, latex, printable, small_capitals
 from jaxot.present.parts.blocks import Block
 from jaxot.present.parts.pages import render
@@ -14,6 +15,7 @@ from jaxot.present.parts.table import aligned
 
 MOST_STARS = 4
 """More marks are shown as a number."""
+_ROWS_PER_PAGE = 36
 _GREY = r"\cellcolor[gray]{0.88}"
 
 
@@ -78,10 +80,13 @@ class DrawnTableau(Block):
                 _GREY + cell if grey else cell for cell, grey in zip(cells, shaded, strict=True)
             ]
             lines.append([r"\ding{43}" if wins else "", latex(name), *cells])
-        body = [" & ".join(line) + r" \\ \hline" for line in lines]
+        header, *body = [" & ".join(line) + r" \\ \hline" for line in lines]
         # Taller rows keep diacritics clear of the rules.
         start = rf"{{\renewcommand{{\arraystretch}}{{1.3}}\begin{{tabular}}{{|rl{columns}|}} \hline"
-        return fitted("\n".join([start, *body, r"\end{tabular}}"]))
+        return "\n\n".join(
+            fitted("\n".join([start, header, *body[block], r"\end{tabular}}"]))
+            for block in blocks(len(body), _ROWS_PER_PAGE)
+        )
 
     def spelled(self, spell: Callable[[str], str]) -> "DrawnTableau":
         contenders = [each._replace(label=spell(each.label)) for each in self.contenders]

@@ -210,7 +210,7 @@ class _Finder:
     def _inconsistent(self, target: Target, needs: Sequence[tuple[int, ...]]) -> Basis:
         system, reason = self._system, find_conflict(self._contests, target).reason
         found = Basis(target, False, 0, conflict=reason, provenance=self._provenance)
-        if any(len(rows) > 1 for rows in needs):
+        if any(len(rows) != 1 for rows in needs):
             return found
         winners, losers = against_rivals(system, np.ravel(needs))
         preferences = preference(system.marks, winners, losers)
