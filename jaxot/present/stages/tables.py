@@ -178,7 +178,10 @@ def _stages(acquisition: Acquisition) -> Table:
 
 
 def _routes(what: str, acquisition: Acquisition, routes: Routes, described: list[str]) -> Table:
-    rows = [[r.probability, text] for r, text in zip(routes.likeliest, described, strict=True)]
+    rows = [
+        [f"{p:.1e}" if 0 < p < 0.0001 else p, text]
+        for (_, p), text in zip(routes.likeliest, described, strict=True)
+    ]
     is_certain = routes.others <= min((route.probability for route in routes.likeliest), default=0)
     note = (
         f"No other has more than {routes.others:.2g}." if routes.others else "There are no others."
