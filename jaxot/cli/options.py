@@ -287,6 +287,10 @@ class Targets:
             return "data"
         return one_of(self.chosen(source), purpose)
 
+    def if_given(self, source: Source, purpose: str) -> Any:
+        """The one target, or None."""
+        return self.only(source, purpose) if self.target or self.targets else None
+
 
 @dataclass
 class ManyTargets(Targets):

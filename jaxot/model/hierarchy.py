@@ -102,7 +102,12 @@ def fixed_pairs(text: str) -> list[tuple[str, str]]:
     """The (higher, lower) pairs of `A >> {B, C}`."""
     if len(strata := parse_strata(text)) < 2:
         raise JaxotError(f"'{text}' fixes no ranking. Write it as A >> B.")
-    return [pair for upper in itertools.pairwise(strata) for pair in itertools.product(*upper)]
+    return adjacent_pairs(strata)
+
+
+def adjacent_pairs(strata: Iterable[Sequence[str]]) -> list[tuple[str, str]]:
+    """Each constraint with each one in the stratum below it."""
+    return [pair for both in itertools.pairwise(strata) for pair in itertools.product(*both)]
 
 
 def format_strata(strata: Iterable[Sequence[str]], separator: str = " >> ") -> str:

@@ -64,8 +64,8 @@ def _data(typology: Typology) -> Iterator[str]:
         yield f"The file's data fit {len(names):,} of these languages: {listed(names)}."
 
 
-def losers(found: Losers, count: int) -> Table:
-    system, rows = found.system, []
+def losers(found: Losers) -> Table:
+    system, count, rows = found.system, len(found), []
     for row, rivals, needs_fixed in itertools.islice(found, _MOST_LOSERS):
         beaten_by = listed(surface_form(system.labels[rival]) for rival in rivals)
         if len(rivals) > 1:

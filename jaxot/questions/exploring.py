@@ -9,7 +9,7 @@ from jaxot.base.arrays import csr
 from jaxot.kernels.states import Layout
 from jaxot.learners.learner import Learner
 from jaxot.markov.limit import Limits
-from jaxot.markov.reduction import moving, reduced
+from jaxot.markov.reduction import moving, reduced, whole
 from jaxot.markov.search import Search, chains_of
 from jaxot.questions.scouting import Lookout
 from jaxot.run.batches import Batch
@@ -62,6 +62,14 @@ def finished_search(
     search, steps = begin_search(contests, learner, targets, initial)
     search.explore(steps, Lookout(contests, learner, targets, search))
     return search
+
+
+def unreduced_chains(
+    contests: Contests, learner: Learner, targets: Batch, initial: np.ndarray
+) -> tuple[np.ndarray, sparse.csr_array]:
+    """The keys of all states and their matrix, with none merged. The search's tables are freed."""
+    search = finished_search(contests, learner, targets, initial)
+    return search.index.fetch(), whole(search)
 
 
 def success_in(standards: Standards, search: Search, keys: np.ndarray) -> Success:

@@ -1,4 +1,4 @@
-"""How well output frequencies match a target's, and those of a learner in the long run."""
+"""A learner's output frequencies in the long run, and how well they match the target's."""
 
 from typing import Any, NamedTuple
 
@@ -9,9 +9,8 @@ from jaxot.base.arrays import blocks
 from jaxot.kernels.states import Layout
 from jaxot.learners.learner import Learner
 from jaxot.markov.destinations import destinations
-from jaxot.markov.reduction import whole
 from jaxot.model.target import Target
-from jaxot.questions.exploring import finished_search
+from jaxot.questions.exploring import unreduced_chains
 from jaxot.tables.contests import Contests
 from jaxot.tables.speech import Outputs
 
@@ -48,9 +47,7 @@ def long_run_frequencies(
 ) -> Frequencies:
     """It needs the whole chain, with the cycles that `learn` has no other use for."""
     (initial, weights), size = initial_states, len(target.system.constraints)
-    search = finished_search(contests, learner, [target], initial)
-    matrix, keys = whole(search), search.index.fetch()
-    del search
+    keys, matrix = unreduced_chains(contests, learner, [target], initial)
     start = np.pad(weights, (0, len(keys) - len(weights)))
     mass, error, _ = destinations(contests.workspace, matrix, start, None)
     outputs = Outputs(contests, np.array(target.base), refined=refined)

@@ -1,6 +1,5 @@
 """How often does each candidate win, if only some rankings are fixed? (Anttila 1997)"""
 
-import itertools
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -13,7 +12,7 @@ from scipy import sparse
 from jaxot.base.errors import JaxotError, exhaustion_as_over_budget
 from jaxot.model.bases import skeletal_basis
 from jaxot.model.conditions import Condition, Formula, fixed_conditions, is_consistent
-from jaxot.model.hierarchy import Hierarchy, parse_strata
+from jaxot.model.hierarchy import Hierarchy, adjacent_pairs, parse_strata
 from jaxot.model.initial import one_hierarchy
 from jaxot.model.system import System
 from jaxot.model.target import Target
@@ -24,7 +23,7 @@ from jaxot.questions.request import Request, TargetLike
 from jaxot.run.devices import DeviceLike
 from jaxot.tables.arguments import Arguments
 from jaxot.tables.contests import Contests
-from jaxot.tables.orders import Orders
+from jaxot.tables.orders import share_obeying
 from jaxot.tables.speech import output_shares
 
 if TYPE_CHECKING:
@@ -131,7 +130,7 @@ def _dominations(request: Request, chain: str | Hierarchy) -> list[tuple[str, st
         [system.constraints[system.position(name)] for name in stratum]
         for stratum in parse_strata(str(chain))
     ]
-    return [pair for both in itertools.pairwise(strata) for pair in itertools.product(*both)]
+    return adjacent_pairs(strata)
 
 
 def _under_partial_order(
@@ -143,8 +142,7 @@ def _under_partial_order(
     def share(conditions: list[Condition]) -> Fraction:
         if not is_consistent(conditions):
             return Fraction(0)
-        with workspace.at_most(workspace.patience // 4):
-            return Orders(workspace, Formula(frozenset(skeletal_basis(conditions))).demands).share()
+        return share_obeying(workspace, Formula(frozenset(skeletal_basis(conditions))))
 
     legal, shares = share(order), np.zeros(len(system.labels))
     for row in contests.rows(contests.open(map(system.rows, inputs.tolist())))[0].tolist():

@@ -16,7 +16,6 @@ from jaxot.questions.stages.solving import acquisition_of
 
 EXPLAINED_TARGETS = 3
 _MOST_STATES_FOR_STAGES = 50_000
-_USUAL_LABELS = 16
 
 
 def write_report(findings: Results | Explanation | Stages, path: PathLike) -> None:
@@ -65,8 +64,10 @@ def _of_results(results: Results) -> str:
         del explanation
     curves = None
     if {"extensional", "superset"} & set(results.criteria):
+        from jaxot.present.parts.figures import MOST_LABELS
+
         explained = [each.target.name for each in ranked[:EXPLAINED_TARGETS]]
-        curves = results.plot(labels=explained if len(results) > _USUAL_LABELS else None)
+        curves = results.plot(labels=explained if len(results) > MOST_LABELS else None)
     targets = [each.target for each in results]
     return report.page(targets, results.options, sections, results, curves, remarks)
 

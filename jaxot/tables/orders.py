@@ -11,11 +11,17 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
 from jaxot.base.workspace import Workspace
-from jaxot.model.conditions import Choice, members
+from jaxot.model.conditions import Choice, Formula, members
 
 _WORK_PER_BRANCH = 40
 _BYTES_PER_SET = 250
 _SETS_PER_CHECK = 1024
+
+
+def share_obeying(workspace: Workspace, formula: Formula) -> Fraction:
+    """Of all rankings. A count that takes too much work raises `OverBudgetError`."""
+    with workspace.at_most(workspace.patience // 4):
+        return Orders(workspace, formula.demands).share()
 
 
 class Orders:

@@ -22,6 +22,6 @@ def predict(
     plot: opt.Plot = None,
 ) -> Output:
     """Give output frequencies under a partly fixed ranking."""
-    observed = targets.only(source, "predict") if targets.target or targets.targets else None
+    observed = targets.if_given(source, "predict")
     found = jaxot.predict(source.loaded, hierarchy or "monostratal", observed, **machine.settings())
     return Output.of(found, exports(found, csv, plot))

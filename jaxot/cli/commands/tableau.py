@@ -33,7 +33,7 @@ def tableau(
         hierarchy,
         inputs or None,
         comparative=comparative,
-        target=targets.only(source, "tableau") if targets.target or targets.targets else None,
+        target=targets.if_given(source, "tableau"),
         stars=stars,
         device=machine.choice,
     )

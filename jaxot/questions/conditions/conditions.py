@@ -33,7 +33,7 @@ from jaxot.run.devices import DeviceLike
 from jaxot.tables.arguments import Arguments, Pair
 from jaxot.tables.contests import Contests
 from jaxot.tables.demands import formula_for, ranking_for
-from jaxot.tables.orders import Orders
+from jaxot.tables.orders import share_obeying
 
 BASES = ("skeletal", "informative")
 MOST_ANALYSES = 32
@@ -81,14 +81,15 @@ class _Finder:
     def of_target(self, target: Target) -> Basis:
         if isinstance(target, Language):
             return self._of_winners(target, target.rows, target.rankings)
-        needs = data_test(target).needs
+        test = data_test(target)
+        needs = test.needs
         settled = self._settled([], [list(rows) for rows in needs])
         if settled is None:
             return self._inconsistent(target, needs)
         winners, choices = settled
         if not choices:
             return self._of_winners(target, winners)
-        formula = formula_for(self._contests, [data_test(target)])
+        formula = formula_for(self._contests, [test])
         if ranking_for(self._contests, formula) is None:
             return self._inconsistent(target, needs)
         ways = list(itertools.islice(self._analyses(winners, choices), MOST_ANALYSES + 1))
@@ -170,10 +171,8 @@ class _Finder:
         return found
 
     def _count(self, formula: Formula) -> int | None:
-        workspace = self._contests.workspace
         try:
-            with workspace.at_most(workspace.patience // 4):
-                share = Orders(workspace, formula.demands).share()
+            share = share_obeying(self._contests.workspace, formula)
         except OverBudgetError:
             return None
         return int(share * math.factorial(len(self._system.constraints)))

@@ -10,11 +10,10 @@ from jaxot.base.index import KeyIndex
 from jaxot.kernels.states import Layout
 from jaxot.learners.learner import Learner
 from jaxot.markov.destinations import Destinations, destinations, faint_states
-from jaxot.markov.reduction import whole
 from jaxot.markov.search import chains_of
 from jaxot.model.parts import MIN_SHARE
 from jaxot.model.target import Target
-from jaxot.questions.exploring import finished_search
+from jaxot.questions.exploring import finished_search, unreduced_chains
 from jaxot.run.batches import Batch, Solved
 from jaxot.tables.contests import Contests
 from jaxot.tables.languages import spoken
@@ -34,9 +33,7 @@ class Pupil:
 
     def of_teachers(self, contests: Contests, teachers: Batch) -> Solved[Destinations]:
         """For each, a distribution over the languages."""
-        search = finished_search(contests, self.learner, teachers, self.initial)
-        keys, matrix = search.index.fetch(), whole(search)
-        del search
+        keys, matrix = unreduced_chains(contests, self.learner, teachers, self.initial)
         teacher_of, start = chains_of(keys), self.start(len(keys), len(teachers))
         mass, error, _ = destinations(contests.workspace, matrix, start, self.steps, teacher_of)
         faint = np.bincount(teacher_of, faint_states(matrix, start, mass, self.steps)) > 0

@@ -18,8 +18,9 @@ from jaxot.markov.limit import Limits
 from jaxot.markov.lumping import lumped
 from jaxot.markov.passage import Passage, Region, passages, reached_before
 from jaxot.markov.routes import Route, Routes, likeliest_routes
+from jaxot.model.conditions import as_sets
 from jaxot.questions.stages.acquisition import QUANTILES, Acquisition, Curves, Halting
-from jaxot.questions.stages.mastery import WANDERING, ByGroup, ByStage, Mastery, as_bits
+from jaxot.questions.stages.mastery import WANDERING, ByGroup, ByStage, Mastery
 
 
 class Followed(NamedTuple):
@@ -193,7 +194,7 @@ class _History:
 
     def orders(self, count: int) -> Routes[int]:
         """A label is the groups that have been mastered so far, as bits."""
-        bits = as_bits(self._groups)
+        bits = as_sets(self._groups)
         bits[-1] = unfollowed = 1 << self._groups.shape[1]
         found = likeliest_routes(
             self._workspace,

@@ -118,8 +118,3 @@ class Mastery:
     def _says(self, outputs: sparse.csr_array, stage: int) -> dict[int, dict[str, float]]:
         own = slice(*outputs.indptr[stage : stage + 2])
         return self.speech.by_input(outputs.indices[own], outputs.data[own])
-
-
-def as_bits(groups: np.ndarray) -> list[int]:
-    """Each row of flags as a whole number."""
-    return [int.from_bytes(row, "little") for row in np.packbits(groups, axis=1, bitorder="little")]

@@ -15,10 +15,11 @@ from jaxot.base.errors import OverBudgetError
 from jaxot.learners.sampled import Ordinal
 from jaxot.markov.halting import Updates
 from jaxot.markov.routes import Route, Routes
+from jaxot.model.conditions import as_sets
 from jaxot.questions.sampling import duration
 from jaxot.questions.sampling.population import Plan, Population
 from jaxot.questions.stages.acquisition import QUANTILES, Acquisition, Curves, Halting, Sampling
-from jaxot.questions.stages.mastery import ByGroup, ByStage, Mastery, as_bits
+from jaxot.questions.stages.mastery import ByGroup, ByStage, Mastery
 from jaxot.tables.contests import Contests
 from jaxot.tables.speech import Speech
 from jaxot.tables.token_moves import token_moves
@@ -151,7 +152,7 @@ class _Run:
             noisy = self._right(self._noisy, Mastery(self._speech, self._noisy.profiles))
         starts = np.flatnonzero(self._stays.tokens == 0)[1:]
         sequences = [tuple(own.tolist()) for own in np.split(self._stage_of_stay, starts)]
-        bits = as_bits(mastery.groups)
+        bits = as_sets(mastery.groups)
         orders = (
             tuple(dict.fromkeys(itertools.accumulate(map(bits.__getitem__, own), int.__or__)))
             for own in sequences

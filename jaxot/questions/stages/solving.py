@@ -9,11 +9,10 @@ import numpy as np
 from jaxot.kernels.states import Layout
 from jaxot.learners.sampled import Ordinal, Sampled
 from jaxot.markov.limit import Limits
-from jaxot.markov.reduction import whole
 from jaxot.model.target import Target
 from jaxot.questions.chain import Chain
 from jaxot.questions.conflicts import find_conflict
-from jaxot.questions.exploring import finished_search
+from jaxot.questions.exploring import unreduced_chains
 from jaxot.questions.learning.likeliest import likeliest
 from jaxot.questions.sampling.population import Plan
 from jaxot.questions.stages.acquisition import Acquisition
@@ -79,9 +78,8 @@ class Job:
         return self._solved(contests, sampled_acquisition(contests, plan, self.steps, self.top))
 
     def _whole(self, contests: Contests, target: Target) -> Followed:
-        search = finished_search(contests, self.learner.parser, [target], self.initial)
-        matrix, ranks = whole(search), self._ranks(search.index.fetch())
-        del search
+        keys, matrix = unreduced_chains(contests, self.learner.parser, [target], self.initial)
+        ranks = self._ranks(keys)
         start = np.pad(self.weights, (0, len(ranks) - len(self.weights)))
         return Followed(ranks, matrix, start, Limits(contests.workspace, matrix))
 

@@ -50,7 +50,7 @@ class Losers(Exported):
                         yield self._beaten_in_turn(loser, rows)
 
     def blocks(self) -> list[Block]:
-        return [present.losers(self, len(self))]
+        return [present.losers(self)]
 
     def described(self) -> Iterator[dict[str, Any]]:
         """Inputs and candidates by position."""

@@ -34,11 +34,10 @@ def draw_languages(
         raise JaxotError(f"A sample needs a seed from 0, and 1 to {MAX_DRAWN:,} languages.")
     request, chance = Request.checked(system, max_memory=max_memory), np.random.default_rng(seed)
     contests = request.contests
-    parts = factors(contests)
     with contextlib.suppress(TooLargeError):
         return Typology(Languages(contests), request.resources).sample(count, seed)
     with contextlib.suppress(TooLargeError):
-        if len(parts) > 1:
+        if len(parts := factors(contests)) > 1:
             choices = [(each.constraints, each.examples(contests)) for each in parts]
             return _distinct(contests, _combined(system, choices, chance), count, "D")
     logging.getLogger("jaxot").warning(

@@ -1,5 +1,6 @@
 """The t-order (Anttila and Andrus 2006): which mappings bring which others with them."""
 
+import functools
 from dataclasses import dataclass
 from typing import Any
 
@@ -49,7 +50,7 @@ class Implications(Exported):
         counts = together.diagonal().astype(int)
         return cls(typology.system, rows, counts, together == counts[:, None])
 
-    @property
+    @functools.cached_property
     def pairs(self) -> np.ndarray:
         """[implication, 2]: its two rows, which belong to different inputs."""
         inputs = self.system.input_of[self.rows]
